@@ -1,0 +1,83 @@
+/** The config with every default and detection applied. A run journals it, so it never holds a secret. */
+export interface Settings extends GateSettings {
+  readonly agents: Readonly<Record<string, AgentSettings>>;
+  readonly preflight: readonly string[];
+  readonly limits: Limits;
+}
+
+/** The part of the settings that judges a commit. It needs no model. */
+export interface GateSettings extends WorkspaceSettings {
+  readonly gates: readonly Gate[];
+  /** The project's own fixer for trivial failures. */
+  readonly fix: string | null;
+  readonly coverage: CoverageSettings | null;
+  readonly redBase: "block" | "fix" | "tolerate";
+}
+
+export interface WorkspaceSettings {
+  /** The sub-project whose commands run, relative to the repository: `.` or a path such as `apps/web`. */
+  readonly directory: string;
+  readonly remote: string | null;
+  readonly install: InstallSettings | null;
+  readonly sandbox: SandboxSettings | false;
+}
+
+export interface InstallSettings {
+  readonly command: string;
+  /** Known even when the command is the user's own, if the project's files show it. */
+  readonly manager: "npm" | "pnpm" | "yarn" | "yarn-berry" | "bun" | "cargo" | "go" | "uv" | "pip" | null;
+  /** Where the command runs, relative to the repository. In a workspace this is above `directory`. */
+  readonly directory: string;
+}
+
+export interface SandboxSettings {
+  readonly network: boolean;
+  readonly read: readonly string[];
+  readonly env: readonly string[];
+}
+
+export interface Gate {
+  readonly name: string;
+  readonly command: string;
+  readonly timeoutMs: number;
+}
+
+export interface CoverageSettings {
+  /** Relative to `directory`. */
+  readonly report: string;
+  /** Percent of changed executable lines. */
+  readonly min: number;
+  /** A variant of one gate that also writes the report. It stands in only if it works on the base. */
+  readonly variant?: { readonly gate: string; readonly command: string };
+}
+
+export interface Limits {
+  readonly maxCostUsd: number;
+  readonly maxPilotCostUsd: number;
+  readonly maxIterations?: number;
+}
+
+export type Provider = "anthropic" | "google" | "openai" | "openai-compatible";
+
+/** Dollars per million tokens. */
+export interface Price {
+  readonly input: number;
+  readonly output: number;
+  readonly cachedInput?: number;
+  readonly cacheWrite?: number;
+}
+
+export interface ModelSettings {
+  readonly provider: Provider;
+  readonly model: string;
+  readonly baseUrl?: string;
+  /** The variable that holds the key, where it is not the provider's usual one. */
+  readonly apiKeyEnv?: string;
+  /** The user's own figure. Without one the bundled price list decides. */
+  readonly price?: Price;
+  readonly maxOutputTokens?: number;
+}
+
+export interface AgentSettings extends ModelSettings {
+  readonly fallback: readonly ModelSettings[];
+}

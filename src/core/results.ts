@@ -1,0 +1,46 @@
+import type { Fact } from "./facts.ts";
+
+export interface Reason {
+  readonly code: string;
+  readonly message: string;
+}
+
+/** The step is over. Its facts are journalled in the same write as its output. */
+export interface Completion<Outcome extends string = string, Output = unknown> {
+  readonly outcome: Outcome;
+  readonly output: Output;
+  readonly facts?: readonly Fact[];
+}
+
+/** Frees the worker. The step runs again from the top at `until`, on a signal, or when a child settles. */
+export interface Wait {
+  readonly kind: "wait";
+  readonly why: string;
+  readonly until?: number;
+  /** Set when only a person can end the wait. The run then shows as blocked, with this reason code. */
+  readonly needs?: string;
+}
+
+/** Ends the run in mid-visit. A retry continues the same visit, with its facts. */
+export interface Halt {
+  readonly kind: "halt";
+  readonly status: "blocked" | "failed";
+  readonly reason: Reason;
+}
+
+export type StepResult<Outcome extends string = string, Output = unknown> =
+  | Completion<Outcome, Output>
+  | Wait
+  | Halt;
+
+export function wait(why: string, options: Pick<Wait, "until" | "needs"> = {}): Wait {
+  return { kind: "wait", why, ...options };
+}
+
+export function block(code: string, message: string): Halt {
+  return { kind: "halt", status: "blocked", reason: { code, message } };
+}
+
+export function fail(code: string, message: string): Halt {
+  return { kind: "halt", status: "failed", reason: { code, message } };
+}

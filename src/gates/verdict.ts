@@ -1,0 +1,74 @@
+export type FailureClass = "trivial" | "tactical" | "strategic" | "environment";
+
+export interface Diagnostic {
+  /** Relative to the repository. */
+  readonly file: string | null;
+  readonly line: number | null;
+  readonly code: string | null;
+  readonly message: string;
+}
+
+export interface GateResult {
+  readonly name: string;
+  readonly passed: boolean;
+  readonly exitCode: number | null;
+  readonly durationMs: number;
+  readonly diagnostics: readonly Diagnostic[];
+  /** The end of a failed gate's output. */
+  readonly outputTail?: string;
+  /** How many tests ran, where the tool says. */
+  readonly testCount?: number;
+  /** It failed, then passed on the same commit. */
+  readonly flaky?: boolean;
+  /** Failures that the base has too, under `redBase: tolerate`. */
+  readonly tolerated?: readonly Diagnostic[];
+}
+
+export interface Coverage {
+  /** Percent of the changed executable lines that ran; 100 when there are none. */
+  readonly changedLines: number;
+  readonly min: number;
+  readonly uncovered: readonly { readonly file: string; readonly lines: readonly number[] }[];
+}
+
+/** A sign that the change weakens the gates rather than meets them. */
+export interface Finding {
+  /** Stays the same while the same weakening stays, so that an approval can name it. */
+  readonly id: string;
+  readonly kind:
+    | "gate-config"
+    | "test-deleted"
+    | "test-skipped"
+    | "assertion-removed"
+    | "suppression"
+    | "fewer-tests";
+  readonly file: string | null;
+  readonly line: number | null;
+  readonly message: string;
+}
+
+/** The gates on the base commit. */
+export interface Baseline {
+  readonly commit: string;
+  readonly status: "green" | "red" | "environment";
+  readonly gates: readonly GateResult[];
+  /** How changes get their coverage report: from the gates as they are, from the variant, or not at all. */
+  readonly coverage: "gates" | "variant" | "none";
+  /** What the user should know, such as why coverage cannot be measured. */
+  readonly notes: readonly string[];
+}
+
+export interface Verdict {
+  /** Every gate ran and passed on exactly this commit's tree, coverage is met, and there is no finding. */
+  readonly passed: boolean;
+  /** The worst class. Null for a pass. */
+  readonly class: FailureClass | null;
+  /** The rules could not tell, so `class` is only a default. */
+  readonly unclear: boolean;
+  /** In order, with `install`, `imports` and `coverage` among them when those fail. */
+  readonly gates: readonly GateResult[];
+  readonly coverage: Coverage | null;
+  readonly findings: readonly Finding[];
+  /** The tree as the gates left it, if they changed files. Such a verdict is never a pass. */
+  readonly rewrittenTree?: string;
+}
