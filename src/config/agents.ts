@@ -1,0 +1,108 @@
+import { SetupError } from "../core/errors.ts";
+import { KEY_VARIABLES } from "./keys.ts";
+import { type Config, MODEL, PROVIDERS } from "./schema.ts";
+import type { AgentSettings, ModelSettings } from "./settings.ts";
+import { suggest } from "./suggest.ts";
+
+const ROLES = ["architect", "executor"] as const;
+
+type Role = (typeof ROLES)[number];
+type Environment = Readonly<Record<string, string | undefined>>;
+type Entries = ReadonlyMap<string, Entry>;
+type Entry = Exclude<NonNullable<Config["agents"]>[string], string>;
+
+/** Each role takes the first of its models whose provider has a key. */
+const DEFAULTS: Readonly<Record<Role, readonly string[]>> = {
+  architect: ["anthropic/claude-opus-5-5", "openai/gpt-6.2-sol", "google/gemini-3.8-flash"],
+  executor: ["google/gemini-3.8-flash", "openai/gpt-6.2-sol", "anthropic/claude-opus-5-5"],
+};
+
+/** Every agent by name, `architect` and `executor` among them. An override is a model or an agent's name. */
+export function resolveAgents(
+  config: Config,
+  env: Environment,
+  overrides: { architect?: string; executor?: string } = {},
+): { agents: Record<string, AgentSettings>; notes: string[] } {
+  const entries: Entries = new Map(
+    Object.entries(config.agents ?? {}).map(([name, entry]) => [
+      name,
+      typeof entry === "string" ? { model: entry } : entry,
+    ]),
+  );
+  const agents: Record<string, AgentSettings> = {};
+  for (const [name, entry] of entries) agents[name] = agentOf(entry, entries, `agents.${name}`);
+  for (const role of ROLES) {
+    const choice = overrides[role];
+    if (choice !== undefined) agents[role] = agentOf(lookUp(choice, entries, `The ${role}`), entries, role);
+  }
+
+  const chosen = agents.architect ?? agents.executor;
+  const substitutes = ROLES.filter((role) => !agents[role]).flatMap((role) => {
+    const models = DEFAULTS[role].map((model) => ({ ...modelOf({ model }, role), fallback: [] }));
+    // A provider that the user has named comes before one whose key merely happens to be set.
+    const agent = [models[0], chosen, ...models].find(
+      (candidate) => candidate && (candidate === chosen || hasKey(candidate, env)),
+    );
+    if (!agent) throw noKey();
+    agents[role] = agent;
+    return agent === models[0] ? [] : [{ role, agent, wanted: models[0]?.provider ?? "anthropic" }];
+  });
+
+  const shared = agents.architect?.provider === agents.executor?.provider;
+  const notes = substitutes.map(
+    ({ role, agent, wanted }) =>
+      `${KEY_VARIABLES[wanted][0]} is not set, so ${shared ? `${agent.provider} takes both roles: ` : ""}` +
+      `the ${role} is ${modelName(agent)}.`,
+  );
+  return { agents, notes };
+}
+
+export function modelName({ provider, model }: ModelSettings): string {
+  return `${provider}/${model}`;
+}
+
+function hasKey({ provider }: ModelSettings, env: Environment): boolean {
+  return KEY_VARIABLES[provider].some((variable) => env[variable]?.trim());
+}
+
+function noKey(): SetupError {
+  return new SetupError(
+    "No model key is set. Set ANTHROPIC_API_KEY for the architect and GOOGLE_API_KEY for the executor; " +
+      'either one, or OPENAI_API_KEY, is enough alone. For a local model, set "agents" in greenbranch.yaml.',
+  );
+}
+
+function agentOf(entry: Entry, entries: Entries, where: string): AgentSettings {
+  // A set visits what is added while it is walked, and each member once, so agents may name each other.
+  const chain = new Set([entry]);
+  for (const { fallback = [] } of chain) {
+    for (const next of [fallback].flat()) {
+      chain.add(typeof next === "string" ? lookUp(next, entries, `${where}.fallback`) : next);
+    }
+  }
+  const fallback = [...chain].slice(1).map((next) => modelOf(next, `${where}.fallback`));
+  return { ...modelOf(entry, where), fallback };
+}
+
+function lookUp(choice: string, entries: Entries, where: string): Entry {
+  const entry = entries.get(choice) ?? (MODEL.test(choice) ? { model: choice } : undefined);
+  if (entry) return entry;
+  const [provider = "", name] = choice.split("/");
+  const hint =
+    name === undefined
+      ? suggest(choice, [...entries.keys(), ...PROVIDERS.map((known) => `${known}/NAME`)])
+      : suggest(provider, PROVIDERS);
+  throw new SetupError(`${where} "${choice}" is neither an agent nor a provider/name. ${hint}`);
+}
+
+function modelOf(entry: Entry, where: string): ModelSettings {
+  const { model: fullName, fallback: _, ...options } = entry;
+  const [, prefix, model = ""] = MODEL.exec(fullName) ?? [];
+  const provider = PROVIDERS.find((known) => known === prefix) ?? "openai-compatible";
+  if (provider === "openai-compatible" && !options.baseUrl) {
+    throw new SetupError(
+      `${where} needs a baseUrl for ${fullName} in greenbranch.yaml, such as http://localhost:11434/v1.`,
+    );
+  }
+  return { provider, model, ...options };
+}

@@ -1,0 +1,81 @@
+import { isUtf8 } from "node:buffer";
+import { existsSync } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import { messageOf, SetupError } from "../core/errors.ts";
+import { problemsOf, wording } from "./problems.ts";
+import { type Config, configSchema } from "./schema.ts";
+
+export const CONFIG_FILES = ["greenbranch.yaml", "greenbranch.yml"];
+
+const MAX_BYTES = 100_000;
+const MAX_PROBLEMS = 10;
+const SYNTAX_HELP: Readonly<Record<string, string>> = {
+  DUPLICATE_KEY: "This key appears twice. Keep one.",
+  TAB_AS_INDENT: "YAML does not allow tabs for indentation. Use spaces.",
+  MULTIPLE_DOCS: 'A second document starts here. Remove the "---" line.',
+  BLOCK_AS_IMPLICIT_KEY: 'Check the indentation, and put quotes around a value that holds ": ".',
+  TAG_RESOLVE_FAILED: 'Put quotes around a value that starts with "!".',
+};
+
+/** The config in the working tree at `root`, committed or not. */
+export async function loadConfig(root: string): Promise<Config> {
+  const [file, other] = CONFIG_FILES.filter((name) => existsSync(join(root, name)));
+  if (!file) return {};
+  if (other) throw new SetupError(`Both ${file} and ${other} exist. Keep one.`);
+  return parseConfig(await readText(root, file), file);
+}
+
+async function readText(root: string, file: string): Promise<string> {
+  const unreadable = (error: unknown): never => {
+    throw new SetupError(`${file} cannot be read: ${messageOf(error)}`);
+  };
+  const stats = await stat(join(root, file)).catch(unreadable);
+  if (!stats.isFile()) throw new SetupError(`${file} is not a file. Remove or rename it.`);
+  if (stats.size > MAX_BYTES) throw new SetupError(`${file} is over the limit of ${MAX_BYTES / 1000} KB.`);
+  const bytes = await readFile(join(root, file)).catch(unreadable);
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new SetupError(`${file} is not UTF-8. Save it as UTF-8.`);
+  return new TextDecoder().decode(bytes);
+}
+
+function parseConfig(text: string, file: string): Config {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, stringKeys: true });
+  const at = (offset: number) => `${file}:${lineCounter.linePos(offset).line}`;
+
+  const [fault] = [...document.errors, ...document.warnings];
+  if (fault) throw new SetupError(`${at(fault.pos[0])}: ${SYNTAX_HELP[fault.code] ?? `${fault.message}.`}`);
+
+  const result = configSchema.safeParse(valueOf(document, file), { error: wording });
+  if (result.success) return result.data;
+  const problems = result.error.issues.flatMap((issue) => problemsOf(issue)).slice(0, MAX_PROBLEMS);
+  throw new SetupError(
+    problems.map(({ path, message }) => `${at(offsetOf(document, path))}: ${message}`).join("\n"),
+  );
+}
+
+function valueOf(document: Document, file: string): unknown {
+  // A section whose lines are all commented out is as good as absent.
+  visit(document, {
+    Pair: (_, { value }, ancestors) =>
+      ancestors.length === 2 && isScalar(value) && value.source === "" && value.value === null
+        ? visit.REMOVE
+        : undefined,
+  });
+  try {
+    return document.toJS() ?? {};
+  } catch (error) {
+    throw new SetupError(`${file}: ${messageOf(error)}. Put quotes around a value that starts with "*".`);
+  }
+}
+
+/** Where the key at `path` stands or, if it is missing, its nearest parent. */
+function offsetOf(document: Document, path: readonly PropertyKey[]): number {
+  if (path.length === 0) return document.contents?.range?.[0] ?? 0;
+  const parent = document.getIn(path.slice(0, -1), true);
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && key.value === path.at(-1))?.key
+    : document.getIn(path, true);
+  return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, path.slice(0, -1));
+}
