@@ -1,10 +1,14 @@
 /** The user's repository, as objects and refs. Paths are relative to its root, with forward slashes. */
 export interface Repository {
   readonly root: string;
+  /** The absolute path of `.git`, shared by every linked worktree. */
+  readonly commonDirectory: string;
   /** The commit that a revision names, if it names one. */
   resolve(revision: string): Promise<string | undefined>;
   defaultBranch(): Promise<string>;
   mergeBase(a: string, b: string): Promise<string | undefined>;
+  /** Whether `b` is `a` or descends from it. */
+  isAncestor(a: string, b: string): Promise<boolean>;
   treeOf(commit: string): Promise<string>;
   listFiles(commit: string): Promise<string[]>;
   readFile(commit: string, path: string): Promise<string | undefined>;
@@ -12,6 +16,8 @@ export interface Repository {
   changes(from: string, to: string): Promise<FileChange[]>;
   /** A unified diff. */
   diff(from: string, to: string, options?: { exclude?: readonly string[] }): Promise<string>;
+  /** Lines added and removed in each file. A binary file counts none. */
+  diffStat(from: string, to: string): Promise<{ files: FileStat[] }>;
   /** Tracked changes and untracked files in the user's checkout. */
   uncommittedPaths(): Promise<string[]>;
 
@@ -30,6 +36,32 @@ export interface Repository {
   freeBranchName(name: string, alsoTaken?: readonly string[]): Promise<string>;
   /** Hides paths from `git status` through `.git/info/exclude`. */
   exclude(patterns: readonly string[]): Promise<void>;
+  branches(): Promise<{ name: string; commit: string }[]>;
+  /** Deletes a branch that is still at `expected`. Safe to repeat. */
+  deleteBranch(name: string, expected: string): Promise<"deleted" | "diverged" | "checked-out">;
+
+  remoteUrl(name: string): Promise<string | undefined>;
+  /** As `moveBranch`, on a remote. */
+  pushBranch(
+    remote: string,
+    name: string,
+    move: { from: string | null; to: string },
+  ): Promise<"moved" | "diverged">;
+  /** Fetches a commit that a run has kept on the remote, or that one of its branches holds. */
+  fetchCommit(remote: string, commit: string): Promise<void>;
+
+  /** Pins a commit under `refs/greenbranch/`, here and on the remote if one is given. */
+  keep(runId: string, commit: string, remote?: string | null): Promise<void>;
+  /** The runs that have commits pinned here. */
+  keptRuns(): Promise<string[]>;
+  /** Unpins a run's commits, here and on the remote if one is given. */
+  dropKept(runId: string, remote?: string | null): Promise<void>;
+}
+
+export interface FileStat {
+  readonly path: string;
+  readonly added: number;
+  readonly removed: number;
 }
 
 /** A branch that is checked out, or that someone else has moved, is left alone. */

@@ -1,0 +1,114 @@
+import { spawn } from "node:child_process";
+import { buffer, text } from "node:stream/consumers";
+import { once } from "node:events";
+
+export interface GitOptions {
+  readonly input?: string | Buffer;
+  readonly env?: NodeJS.ProcessEnv;
+}
+
+export interface GitResult {
+  readonly exitCode: number | null;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+const DEADLINE_MS = 10 * 60_000;
+
+/** Settings that keep git from running the user's programs, tidying their repository or losing a write. */
+const SETTINGS = [
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=false",
+  "core.fsync=committed,reference",
+  "core.splitIndex=false",
+  "core.filesRefLockTimeout=5000",
+  "core.packedRefsTimeout=5000",
+  "gc.auto=0",
+  "maintenance.auto=false",
+  "i18n.commitEncoding=UTF-8",
+].flatMap((setting) => ["-c", setting]);
+
+/** Git sets these for hooks and aliases. Inherited, they would aim our commands at something else. */
+const REDIRECTING =
+  /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|PREFIX|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH|DIFF_OPTS|EXTERNAL_DIFF|\w+_PATHSPECS)$/;
+
+/** Runs git in one folder, with no hook and no prompt. */
+export class Git {
+  readonly #cwd: string;
+  readonly #env: NodeJS.ProcessEnv;
+
+  constructor(cwd: string, env: NodeJS.ProcessEnv, overrides: NodeJS.ProcessEnv = {}) {
+    this.#cwd = cwd;
+    this.#env = {
+      ...Object.fromEntries(Object.entries(env).filter(([name]) => !REDIRECTING.test(name))),
+      GIT_TERMINAL_PROMPT: "0",
+      GIT_ASKPASS: "",
+      GCM_INTERACTIVE: "never",
+      SSH_ASKPASS_REQUIRE: "never",
+      GIT_OPTIONAL_LOCKS: "0",
+      LC_ALL: "C",
+      ...overrides,
+    };
+  }
+
+  /** For commands whose exit code is an answer. */
+  async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+    const child = spawn("git", [...SETTINGS, ...args], {
+      cwd: this.#cwd,
+      env: { ...this.#env, ...options.env },
+      // Without a terminal, ssh cannot ask for a passphrase.
+      detached: true,
+    });
+    const deadline = setTimeout(() => child.kill(), DEADLINE_MS);
+    // Git may fail before it reads its input, and its exit code then says why.
+    child.stdin.on("error", () => {}).end(options.input);
+    try {
+      const [stdout, stderr] = await Promise.all([
+        buffer(child.stdout),
+        text(child.stderr),
+        once(child, "close"),
+      ]);
+      return { exitCode: child.exitCode, stdout: stdout.toString(), stderr };
+    } finally {
+      clearTimeout(deadline);
+    }
+  }
+
+  async output(args: readonly string[], options?: GitOptions): Promise<string> {
+    const result = await this.attempt(args, options);
+    if (result.exitCode !== 0) throw gitFailure(args[0], result);
+    return result.stdout;
+  }
+
+  async line(args: readonly string[], options?: GitOptions): Promise<string> {
+    return (await this.output(args, options)).replace(/\n$/, "");
+  }
+
+  /** The output without its last newline, or undefined if the command fails. */
+  async lineIfAny(args: readonly string[], options?: GitOptions): Promise<string | undefined> {
+    const { exitCode, stdout } = await this.attempt(args, options);
+    return exitCode === 0 ? stdout.replace(/\n$/, "") : undefined;
+  }
+
+  async lines(args: readonly string[], options?: GitOptions): Promise<string[]> {
+    return (await this.output(args, options)).split("\n").slice(0, -1);
+  }
+
+  /** The fields of a command run with `-z`. */
+  async fields(args: readonly string[], options?: GitOptions): Promise<string[]> {
+    return (await this.output(args, options)).split("\0").slice(0, -1);
+  }
+}
+
+export function gitFailure(command: string | undefined, { stderr }: GitResult): Error {
+  return new Error(`git ${command} failed: ${withoutUrlCredentials(stderr.trim())}`);
+}
+
+export function withoutUrlCredentials(message: string): string {
+  return message.replace(/(?<=:\/\/)[^/\s]*@/g, "");
+}
+
+/** Input for a command run with `-z --stdin`. */
+export function nulTerminated(fields: readonly string[]): string {
+  return fields.map((field) => `${field}\0`).join("");
+}

@@ -1,0 +1,64 @@
+import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
+import { realpath, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+
+/** Whether `path` is `folder` or lies under it. Both are normalised, and both absolute or both relative. */
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}
+
+/** The result of a file operation, or undefined if the file is not there. */
+export async function ifPresent<T>(operation: Promise<T>): Promise<T | undefined> {
+  try {
+    return await operation;
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR", "ELOOP")) return undefined;
+    throw error;
+  }
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && "code" in error && codes.includes(String(error.code));
+}
+
+/** Whether the folders above `path` exist under `root` and none is a symlink, which could lead anywhere. */
+export async function hasRealParents(root: string, path: string): Promise<boolean> {
+  const parent = dirname(join(root, path));
+  return (await ifPresent(realpath(parent))) === parent;
+}
+
+/** Removes a file or folder, even one that a command has made read-only. Follows no symlink. */
+export async function remove(path: string): Promise<void> {
+  try {
+    await rm(path, { recursive: true, force: true });
+  } catch (error) {
+    if (!hasCode(error, "EACCES", "EPERM")) throw error;
+    // Given the path itself, chmod would follow it if it were a symlink.
+    await systemTool("find", [
+      path,
+      "-type",
+      "d",
+      "!",
+      "-perm",
+      "-700",
+      "-exec",
+      "chmod",
+      "u+rwx",
+      "{}",
+      ";",
+    ]);
+    await rm(path, { recursive: true, force: true });
+  }
+}
+
+/** Runs a POSIX utility. */
+export async function systemTool(name: string, args: readonly string[]): Promise<void> {
+  await promisify(execFile)(name, args, { env: { PATH: "/usr/bin:/bin:/run/current-system/sw/bin" } });
+}
+
+/** A short file name that stands for these values. */
+export function digest(...values: unknown[]): string {
+  return createHash("sha256").update(JSON.stringify(values)).digest("hex").slice(0, 16);
+}

@@ -1,0 +1,118 @@
+import { appendFile, mkdir, readFile, stat } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { SetupError } from "../core/errors.ts";
+import {
+  defaultBranch,
+  deleteBranch,
+  freeBranchName,
+  listBranches,
+  moveBranch,
+  resolveCommit,
+} from "./branches.ts";
+import { diffStat, fileChanges, unifiedDiff } from "./diffs.ts";
+import { Git, gitFailure } from "./git.ts";
+import { dropKept, fetchCommit, keep, keptRuns } from "./kept.ts";
+import { hasCode, ifPresent } from "./paths.ts";
+import { pushBranch } from "./remotes.ts";
+import { commitTree, editTree, listTree, mergeCommits, MODE, takePaths } from "./trees.ts";
+import type { Repository } from "./types.ts";
+
+/** The repository that holds `cwd`. */
+export async function openRepository(cwd: string, env: NodeJS.ProcessEnv): Promise<Repository> {
+  const { root, commonDirectory } = await locate(cwd, env);
+  const git = new Git(root, env);
+  return {
+    root,
+    commonDirectory,
+    resolve: (revision) => resolveCommit(git, revision),
+    defaultBranch: () => defaultBranch(git),
+    mergeBase: (a, b) => git.lineIfAny(["merge-base", "--end-of-options", a, b]),
+    isAncestor: (a, b) => isAncestor(git, a, b),
+    treeOf: (commit) => git.line(["rev-parse", "--verify", "--end-of-options", `${commit}^{tree}`]),
+    listFiles: async (commit) =>
+      (await listTree(git, commit)).filter(({ mode }) => mode !== MODE.submodule).map(({ path }) => path),
+    readFile: (commit, path) => readBlob(git, commit, path),
+    changes: (from, to) => fileChanges(git, from, to),
+    diff: (from, to, options) => unifiedDiff(git, from, to, options?.exclude ?? []),
+    diffStat: async (from, to) => ({ files: await diffStat(git, from, to) }),
+    uncommittedPaths: () => uncommittedPaths(git),
+    editTree: (tree, files) => editTree(git, tree, files),
+    takePaths: (tree, source, paths) => takePaths(git, tree, source, paths),
+    commit: (request) => commitTree(git, request),
+    merge: (ours, theirs) => mergeCommits(git, ours, theirs),
+    moveBranch: (name, move) => moveBranch(git, name, move),
+    freeBranchName: (name, alsoTaken = []) => freeBranchName(git, name, alsoTaken),
+    exclude: (patterns) => exclude(join(commonDirectory, "info", "exclude"), patterns),
+    branches: () => listBranches(git),
+    deleteBranch: (name, expected) => deleteBranch(git, name, expected),
+    remoteUrl: (name) => git.lineIfAny(["config", "--get", `remote.${name}.url`]),
+    pushBranch: (remote, name, move) => pushBranch(git, remote, name, move),
+    fetchCommit: (remote, commit) => fetchCommit(git, remote, commit),
+    keep: (runId, commit, remote) => keep(git, runId, commit, remote),
+    keptRuns: () => keptRuns(git),
+    dropKept: (runId, remote) => dropKept(git, runId, remote),
+  };
+}
+
+async function locate(
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+): Promise<{ root: string; commonDirectory: string }> {
+  if (!(await ifPresent(stat(cwd)))?.isDirectory()) throw new SetupError(`There is no folder ${cwd}.`);
+  const git = new Git(cwd, env);
+  const [version, found, anyCommit] = await Promise.all([
+    git.line(["version"]),
+    git.attempt(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"]),
+    resolveCommit(git, "HEAD"),
+  ]).catch((error: unknown) => {
+    throw hasCode(error, "ENOENT") ? new SetupError("git is not on PATH. Install git 2.38 or later.") : error;
+  });
+  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
+  if (major === 2 ? minor < 38 : major < 2) {
+    throw new SetupError(
+      `Found ${version}, which cannot merge without a checkout. Install git 2.38 or later.`,
+    );
+  }
+  const [root, commonDirectory] = found.stdout.split("\n");
+  if (found.exitCode !== 0 || !root || !commonDirectory) {
+    throw new SetupError(
+      found.stderr.includes("not a git repository")
+        ? `${cwd} is not inside a git repository. Go to your project, or run \`git init\` and commit its files.`
+        : `Git cannot work in ${cwd}: ${found.stderr.trim()}`,
+    );
+  }
+  if (!anyCommit && (await listBranches(git)).length === 0) {
+    throw new SetupError(`The repository at ${root} has no commit yet. Commit its files first.`);
+  }
+  return { root, commonDirectory };
+}
+
+async function isAncestor(git: Git, a: string, b: string): Promise<boolean> {
+  const result = await git.attempt(["merge-base", "--is-ancestor", "--end-of-options", a, b]);
+  if (result.exitCode !== 0 && result.exitCode !== 1) throw gitFailure("merge-base", result);
+  return result.exitCode === 0;
+}
+
+async function readBlob(git: Git, commit: string, path: string): Promise<string | undefined> {
+  const { exitCode, stdout } = await git.attempt([
+    "cat-file",
+    "blob",
+    "--end-of-options",
+    `${commit}:${path}`,
+  ]);
+  return exitCode === 0 ? stdout : undefined;
+}
+
+async function uncommittedPaths(git: Git): Promise<string[]> {
+  const records = await git.fields(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]);
+  return [...new Set(records.map((record) => record.slice("XY ".length)))];
+}
+
+async function exclude(file: string, patterns: readonly string[]): Promise<void> {
+  const text = (await ifPresent(readFile(file, "utf8"))) ?? "";
+  const present = new Set(text.split(/\r?\n/));
+  const missing = patterns.filter((pattern) => !present.has(pattern));
+  if (missing.length === 0) return;
+  await mkdir(dirname(file), { recursive: true });
+  await appendFile(file, `${text === "" || text.endsWith("\n") ? "" : "\n"}${missing.join("\n")}\n`);
+}

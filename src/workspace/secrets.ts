@@ -1,0 +1,115 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { unescape } from "node:querystring";
+import { parseEnv } from "node:util";
+import type { Git } from "./git.ts";
+import { NEVER_COMMITTED } from "./ignored.ts";
+import { digest } from "./paths.ts";
+import { Redactor } from "./redactor.ts";
+
+/** No command of a project is given these, whatever the config says. */
+export const KEY_VARIABLES = [
+  "ANTHROPIC_API_KEY",
+  "ANTHROPIC_AUTH_TOKEN",
+  "GOOGLE_API_KEY",
+  "GEMINI_API_KEY",
+  "GOOGLE_GENERATIVE_AI_API_KEY",
+  "OPENAI_API_KEY",
+];
+
+export const SECRET_NAME = /key|token|secret|pass|credential|auth/i;
+
+const MIN_LENGTH = 8;
+
+/** Values that ordinary code is full of. Replacing them would damage it and hide nothing. */
+const COMMONPLACE =
+  /^(development|production|staging|disabled|postgres(ql)?|password|changeme|username|database|-----[A-Z ]+-----|(\w+:\/\/)?(localhost|127\.0\.0\.1|0\.0\.0\.0)(:\d+)?(\/[a-z]{0,12}\d?)*)$/i;
+
+export interface Secrets {
+  /** For all that a model, a log or a person is shown. */
+  readonly shown: Redactor;
+  /** For snapshots. It spares a key that the user has committed, so that their file stays whole. */
+  readonly committed: Redactor;
+}
+
+/** The keys that an environment holds, and the passwords in its URLs. */
+export function keysIn(env: NodeJS.ProcessEnv, moreVariables: readonly string[] = []): string[] {
+  const keys = [...KEY_VARIABLES, ...moreVariables].map((name) => env[name]?.trim() ?? "");
+  const urls = Object.entries(env).filter(([name]) =>
+    /^GREENBRANCH_REDIS_URL$|_proxy$|registry$|index_url$/i.test(name),
+  );
+  return [...keys, ...urls.flatMap(([, url = ""]) => passwordIn(url))].filter(isWorthHiding);
+}
+
+export async function findSecrets(git: Git, root: string, keys: readonly string[]): Promise<Secrets> {
+  const values = [...new Set([...keys, ...(await dotenvValues(git, root))])];
+  const untracked = await notInTrackedFiles(git, values);
+  return { shown: new Redactor([...keys, ...untracked]), committed: new Redactor(untracked) };
+}
+
+export function isWorthHiding(value: string): boolean {
+  return value.length >= MIN_LENGTH && !COMMONPLACE.test(value);
+}
+
+function passwordIn(url: string): string[] {
+  const password = /:\/\/[^:/\s]*:(\S+)@/.exec(url)?.[1];
+  // A password too short to hide wherever it stands is still hidden in its URL.
+  return password ? [password, unescape(password), ...(isWorthHiding(password) ? [] : [url])] : [];
+}
+
+async function dotenvValues(git: Git, root: string): Promise<string[]> {
+  const skipped = NEVER_COMMITTED.map((pattern) => `--exclude=${pattern}`);
+  const files = await git.fields([
+    "ls-files",
+    "-z",
+    "--others",
+    ...skipped,
+    "--",
+    ":(glob)**/.env*",
+    ":(glob)**/*.env",
+  ]);
+  const texts = await Promise.all(
+    files
+      .filter((file) => !/\.(example|sample|template)$/.test(file))
+      // What we cannot read, no command that we start can read either.
+      .map((file) => readFile(join(root, file), "utf8").catch(() => "")),
+  );
+  return texts
+    .flatMap((text) => Object.values<string | undefined>({ ...parseEnv(text.trimStart()) }))
+    .flatMap((value = "") => [...value.split("\n"), ...passwordIn(value)])
+    .map((value) => value.trim())
+    .filter(isWorthHiding);
+}
+
+/** Searching every tracked file is the slow part of opening a workspace, and its answer seldom changes. */
+let lastSearch: { question: string; untracked: string[] } | undefined;
+
+async function notInTrackedFiles(git: Git, values: readonly string[]): Promise<string[]> {
+  if (values.length === 0) return [];
+  const tree = await git.lineIfAny(["rev-parse", "--verify", "--quiet", "HEAD^{tree}"]);
+  if (tree === undefined) return [...values];
+  const question = digest(tree, values);
+  if (lastSearch?.question === question) return lastSearch.untracked;
+  // The values go by stdin, since any user can list a process's arguments.
+  const { stdout } = await git.attempt(
+    [
+      "grep",
+      "-F",
+      "-I",
+      "-h",
+      "-o",
+      "--no-color",
+      "--no-line-number",
+      "--no-column",
+      "--no-recurse-submodules",
+      "-f",
+      "-",
+      tree,
+    ],
+    { input: values.join("\n") },
+  );
+  const tracked = [...new Set(stdout.split("\n"))];
+  const untracked = values.filter((value) => !tracked.some((match) => match.includes(value)));
+  lastSearch = { question, untracked };
+  return untracked;
+}

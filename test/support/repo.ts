@@ -1,0 +1,115 @@
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { afterAll, onTestFinished } from "vitest";
+import type { WorkspaceSettings } from "../../src/config/settings.ts";
+import { remove } from "../../src/workspace/paths.ts";
+import { openRepository } from "../../src/workspace/repository.ts";
+import { openWorkspace } from "../../src/workspace/workspace.ts";
+
+/** File contents by path. Null deletes. */
+export type Files = Record<string, string | Buffer | null>;
+
+export interface TestRepo {
+  root: string;
+  env: Record<string, string>;
+  /** Runs git in the repository and returns its trimmed output. */
+  git(...args: string[]): string;
+  /** Writes the files, commits everything and returns the commit's id. */
+  commit(files: Files, message?: string): string;
+}
+
+const madeOutsideTests: string[] = [];
+afterAll(() => Promise.all(madeOutsideTests.map(remove)));
+
+/** An empty folder, removed after the test or, if made in `beforeAll`, after the file. */
+export function tempDir(): string {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "gb-")));
+  try {
+    onTestFinished(() => remove(folder));
+  } catch {
+    madeOutsideTests.push(folder);
+  }
+  return folder;
+}
+
+const NETWORK_VARIABLES = /^(https?_proxy|no_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i;
+const NPM_SETTINGS = ["registry", "cache", "cafile", "proxy", "https-proxy", "noproxy"];
+let npmrc: string | undefined;
+
+/** An environment built from scratch, whose home holds only what npm needs to reach its registry. */
+export function cleanEnv(extra: Record<string, string> = {}): Record<string, string> {
+  npmrc ??= execFileSync("npm", ["config", "get", ...NPM_SETTINGS], { encoding: "utf8" }).replace(
+    /^.*=(null)?\n/gm,
+    "",
+  );
+  const home = tempDir();
+  writeFileSync(join(home, ".npmrc"), `${npmrc}audit=false\nfund=false\nupdate-notifier=false\n`);
+  const network = Object.entries(process.env).filter(([name]) => NETWORK_VARIABLES.test(name));
+  return {
+    ...(Object.fromEntries(network) as Record<string, string>),
+    PATH: process.env.PATH!,
+    HOME: home,
+    GIT_CONFIG_NOSYSTEM: "1",
+    ...extra,
+  };
+}
+
+export function writeFiles(root: string, files: Files): void {
+  for (const [path, content] of Object.entries(files)) {
+    const file = join(root, path);
+    if (content === null) {
+      rmSync(file, { recursive: true, force: true });
+    } else {
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, content);
+    }
+  }
+}
+
+/** A repository with one commit. Like a new machine, it has no git identity: only its own commits get one. */
+export function createRepo(
+  files: Files,
+  options: { branch?: string; name?: string; env?: Record<string, string> } = {},
+): TestRepo {
+  const root = join(tempDir(), options.name ?? "repo");
+  const env = cleanEnv(options.env);
+  mkdirSync(root);
+  const git = (...args: string[]) =>
+    execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], {
+      cwd: root,
+      env,
+      encoding: "utf8",
+      stdio: "pipe",
+    }).trim();
+  const commit = (changed: Files, message = "Change files") => {
+    writeFiles(root, changed);
+    git("add", "--all");
+    git("commit", "--quiet", "--allow-empty", "--message", message);
+    return git("rev-parse", "HEAD");
+  };
+  git("init", "--quiet", "--initial-branch", options.branch ?? "main");
+  commit(files, "Start");
+  return { root, env, git, commit };
+}
+
+/** A sandboxed workspace with nothing to install, unless the settings say otherwise. A repository keeps one home. */
+export async function workspaceFor(repo: TestRepo, settings: Partial<WorkspaceSettings> = {}) {
+  return openWorkspace({
+    repository: await openRepository(repo.root, repo.env),
+    home: homeOf(repo),
+    env: repo.env,
+    settings: {
+      directory: ".",
+      remote: null,
+      install: null,
+      sandbox: { network: false, read: [], env: [] },
+      ...settings,
+    },
+  });
+}
+
+export function homeOf(repo: TestRepo): string {
+  return repo.env.GREENBRANCH_HOME ?? join(repo.env.HOME!, "greenbranch");
+}
