@@ -25,12 +25,12 @@ export function startRedis(): Promise<TestRedis> {
 }
 
 /** `settings` gives further arguments for the server, which override the durable defaults. */
-export async function startLocalRedis(settings = (_port: number): string[] => []): Promise<TestRedis> {
+export async function startLocalRedis(settings: string[] = []): Promise<TestRedis> {
   const program = await findRedisProgram(process.env);
   if (!program) throw new Error("Redis is not installed. `npm test` installs it.");
   const dir = await mkdtemp(join(tmpdir(), "greenbranch-redis-"));
   const port = await freePort();
-  const args = ["--bind", "127.0.0.1", "--port", `${port}`, "--dir", dir, ...DURABLE, ...settings(port)];
+  const args = ["--bind", "127.0.0.1", "--port", `${port}`, "--dir", dir, ...DURABLE, ...settings];
 
   let kill = await launch(program, args);
   return {

@@ -6,6 +6,7 @@ const CHUNK_BYTES = 64 * 1024;
 /**
  * Redis drops a half-written last command by itself, but refuses a log that ends in the zeros
  * that a power cut can leave. Every whole command ends in CRLF, so those zeros were never acknowledged.
+ * Only the `.incr.aof` files of Redis 7 hold nothing but commands; a snapshot may rightly end in a zero.
  */
 export async function trimTornTail(folder: string): Promise<void> {
   const logs = (await readdir(folder, { recursive: true })).filter((name) => name.endsWith(".incr.aof"));

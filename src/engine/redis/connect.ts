@@ -12,13 +12,13 @@ export interface RedisRequest {
   readonly url?: string | undefined;
   readonly env: NodeJS.ProcessEnv;
   /**
-   * Hears, once per outage, why the private server cannot carry on, such as a full disk.
+   * Hears, at most once a minute, why the private server cannot carry on, such as a full disk.
    * Commands wait meanwhile, and complete when the fault is mended.
    */
   readonly onFault?: (fault: SetupError) => void;
 }
 
 /** Resolves once the server is ready for commands and known to keep what it is given. */
-export function connectRedis({ home, url, env, onFault }: RedisRequest): Promise<RedisLink> {
+export function connectRedis({ home, url, env, onFault = () => {} }: RedisRequest): Promise<RedisLink> {
   return url ? connectShared(url) : connectPrivate(home, env, onFault);
 }

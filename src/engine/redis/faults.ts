@@ -1,4 +1,4 @@
-import { readFileSync, statfsSync } from "node:fs";
+import { existsSync, readFileSync, statfsSync } from "node:fs";
 import { SetupError, messageOf } from "../../core/errors.ts";
 import type { ServerFolder } from "./folder.ts";
 
@@ -8,10 +8,11 @@ const LOG_LINES_SHOWN = 4;
 
 /** Redis exits when it cannot sync a write, and a full disk keeps the reason out of its log too. */
 export function diskFault(folder: ServerFolder): SetupError | undefined {
+  if (!existsSync(folder.path)) return undefined;
   const { bavail, bsize, blocks } = statfsSync(folder.path);
   const full =
     (blocks > 0 && bavail * bsize < NEARLY_FULL_BYTES) ||
-    /No space left|quota exceeded/i.test(logTail(folder));
+    /No space left|quota exceeded|Short write/i.test(logTail(folder));
   return full
     ? new SetupError(
         `The disk that holds ${folder.path} is full. Nothing recorded is lost: free some space to go on.`,
@@ -20,8 +21,11 @@ export function diskFault(folder: ServerFolder): SetupError | undefined {
 }
 
 export function exitFault(folder: ServerFolder): SetupError {
-  return new SetupError(
-    `The private Redis stopped with an error. The end of ${folder.log} says:\n${logTail(folder)}`,
+  return (
+    diskFault(folder) ??
+    new SetupError(
+      `The private Redis stopped with an error. The end of ${folder.log} says:\n${logTail(folder)}`,
+    )
   );
 }
 
@@ -34,6 +38,6 @@ export function startFault(home: string, error: unknown): SetupError {
 }
 
 function logTail(folder: ServerFolder): string {
-  const log = readFileSync(folder.log, { encoding: "utf8", flag: "a+" });
+  const log = existsSync(folder.log) ? readFileSync(folder.log, "utf8") : "";
   return log.trim().split("\n").slice(-LOG_LINES_SHOWN).join("\n");
 }

@@ -15,7 +15,6 @@ export type RedisAddress = Pick<
 >;
 
 const MAX_RETRY_DELAY_MS = 500;
-const SILENCE_LIMIT_MS = 4000;
 
 /** Connections that outlast any outage. `beforeRetry` runs each time one is about to reconnect. */
 export function openLink(label: string, address: RedisAddress, beforeRetry?: () => void): RedisLink {
@@ -50,24 +49,4 @@ export function openLink(label: string, address: RedisAddress, beforeRetry?: () 
   }
 
   return { client: duplicate(), duplicate, label, close };
-}
-
-/**
- * Waits for a new connection to become ready, or for `signal` to give a reason not to.
- * A server that is loading its data keeps answering, so it may take as long as it needs.
- */
-export async function untilReady(client: Redis, signal: AbortSignal): Promise<void> {
-  let silence: NodeJS.Timeout | undefined;
-  const heard = () => silence?.refresh();
-  const listen = () => client.stream.on("data", heard);
-  try {
-    await new Promise((resolve, reject) => {
-      silence = setTimeout(reject, SILENCE_LIMIT_MS, new Error(`no answer in ${SILENCE_LIMIT_MS / 1000} s`));
-      signal.addEventListener("abort", () => reject(signal.reason));
-      client.on("connect", listen).once("ready", resolve);
-    });
-  } finally {
-    clearTimeout(silence);
-    client.off("connect", listen).stream?.off("data", heard);
-  }
 }

@@ -2,30 +2,30 @@ import { closeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Redis } from "ioredis";
 import type { SetupError } from "../../core/errors.ts";
-import { diskFault, exitFault, startFault } from "./faults.ts";
-import { assertFit } from "./fitness.ts";
+import { startFault } from "./faults.ts";
+import { untilFit } from "./fitness.ts";
 import { type ServerFolder, prepareFolder, socketRoute } from "./folder.ts";
-import { type RedisLink, openLink, untilReady } from "./link.ts";
+import { type RedisLink, openLink } from "./link.ts";
 import { hold, isHeld } from "./pipes.ts";
-import { ensureServer } from "./server.ts";
+import { Starter } from "./starter.ts";
 
+/** Long enough to start a server on a machine that gates are saturating. */
+const SILENCE_LIMIT_MS = 10_000;
 const STOP_LIMIT_MS = 2000;
-
-type FaultListener = (fault: SetupError) => void;
 
 export async function connectPrivate(
   home: string,
   env: NodeJS.ProcessEnv,
-  onFault?: FaultListener,
+  onFault: (fault: SetupError) => void,
 ): Promise<RedisLink> {
   const refusal = new AbortController();
-  let report: FaultListener = (fault) => refusal.abort(fault);
   let link;
   try {
-    link = await joinUsers(await prepareFolder(home), env, (fault) => report(fault));
-    await untilReady(link.client, refusal.signal);
-    await assertFit(link.client, link.label);
-    report = (fault) => onFault?.(fault);
+    const folder = await prepareFolder(home);
+    const starter = new Starter(folder, env, (fault) => refusal.abort(fault));
+    link = await joinUsers(folder, starter);
+    await untilFit(link, SILENCE_LIMIT_MS, refusal.signal);
+    starter.reportTo(onFault);
     return link;
   } catch (error) {
     await link?.close();
@@ -33,30 +33,19 @@ export async function connectPrivate(
   }
 }
 
-/** A link that starts the server whenever it finds none, the first time included. */
-async function joinUsers(
-  folder: ServerFolder,
-  env: NodeJS.ProcessEnv,
-  report: FaultListener,
-): Promise<RedisLink> {
+/** A link that keeps the server alive, and starts it whenever it finds none, the first time included. */
+async function joinUsers(folder: ServerFolder, starter: Starter): Promise<RedisLink> {
   const route = await socketRoute(folder);
   const membership = hold(folder.usersPipe);
-  let starting: Promise<void> | undefined;
+  const link = openLink(`the private Redis in ${folder.path}`, { path: route.path }, () => starter.start());
   let closing: Promise<void> | undefined;
-
-  const start = () => {
-    starting ??= ensureServer(folder, env, () => report(diskFault(folder) ?? exitFault(folder)))
-      .catch((error: unknown) => report(startFault(folder.path, error)))
-      .finally(() => (starting = undefined));
-  };
-  const link = openLink(`the private Redis in ${folder.path}`, { path: route.path }, start);
 
   async function leave(): Promise<void> {
     closeSync(membership);
-    const stopped = stopIfUnused(folder, link.client);
+    if (!isHeld(folder.usersPipe)) askToStop(link.client);
     await link.close();
-    await starting;
-    await stopped;
+    await starter.settled();
+    await untilStoppedOrUsed(folder);
     await route.remove();
   }
 
@@ -64,9 +53,12 @@ async function joinUsers(
 }
 
 /** The keeper would stop the server a moment later. The last user sees to it, so that nothing outlives a command. */
-async function stopIfUnused(folder: ServerFolder, client: Redis): Promise<void> {
-  if (isHeld(folder.usersPipe)) return;
+function askToStop(client: Redis): void {
+  // A server that obeys never replies.
   client.shutdown().catch(() => {});
+}
+
+async function untilStoppedOrUsed(folder: ServerFolder): Promise<void> {
   const deadline = Date.now() + STOP_LIMIT_MS;
   while (isHeld(folder.serverPipe) && !isHeld(folder.usersPipe) && Date.now() < deadline) await sleep(2);
 }

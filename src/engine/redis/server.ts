@@ -54,7 +54,7 @@ export async function ensureServer(
   if (claim === undefined) return;
   try {
     await trimTornTail(folder.path);
-    const keeper = spawnKeeper(folder, program, claim);
+    const keeper = spawnKeeper(folder, program, env, claim);
     // A status over 128 is a signal: that server was stopped, and may simply be started again.
     keeper.once("exit", (status) => status && status < 128 && onFailure()).unref();
     await once(keeper, "spawn");
@@ -80,14 +80,15 @@ async function claimFolder(folder: ServerFolder): Promise<number | undefined> {
   }
 }
 
-function spawnKeeper(folder: ServerFolder, program: string, claim: number) {
+function spawnKeeper(folder: ServerFolder, program: string, env: NodeJS.ProcessEnv, claim: number) {
   const settings = Object.entries(SETTINGS).flatMap(([name, value]) => [`--${name}`, value]);
   const log = openSync(folder.log, "w", 0o600);
   try {
     // Detached, so that a Ctrl-C in this terminal leaves the server to its other users.
     return spawn("/bin/sh", ["-c", KEEPER, "greenbranch-redis", folder.usersPipe, program, ...settings], {
       cwd: folder.path,
-      env: {},
+      // The server outlives this command, so it gets none of its keys.
+      env: { PATH: env.PATH, HOME: env.HOME },
       detached: true,
       stdio: ["ignore", log, log, claim],
     });

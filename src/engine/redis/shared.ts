@@ -1,7 +1,9 @@
 import { SetupError, messageOf } from "../../core/errors.ts";
-import { assertFit } from "./fitness.ts";
-import { type RedisLink, openLink, untilReady } from "./link.ts";
+import { untilFit } from "./fitness.ts";
+import { type RedisLink, openLink } from "./link.ts";
 import { parseRedisUrl } from "./url.ts";
+
+const SILENCE_LIMIT_MS = 4000;
 
 const ADVICE: readonly (readonly [RegExp, string])[] = [
   [/WRONGPASS|NOAUTH/, "Check the user and password in GREENBRANCH_REDIS_URL."],
@@ -21,15 +23,20 @@ export async function connectShared(url: string): Promise<RedisLink> {
   const refusal = new AbortController();
   link.client.once("error", (error) => refusal.abort(error));
   try {
-    await untilReady(link.client, refusal.signal);
-    await assertFit(link.client, label);
+    await untilFit(link, SILENCE_LIMIT_MS, refusal.signal);
     return link;
   } catch (error) {
     await link.close();
     if (error instanceof SetupError) throw error;
-    // A name with several addresses fails with one error for each, and no message of its own.
-    const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error).replace(/\.?\s*$/, "");
+    const cause = causeOf(error);
     const advice = ADVICE.find(([pattern]) => pattern.test(cause))?.[1] ?? GENERAL_ADVICE;
     throw new SetupError(`Cannot connect to ${label}: ${cause}. ${advice}`);
   }
+}
+
+function causeOf(error: unknown): string {
+  // A name with several addresses fails with one error for each, and no message of its own.
+  const message = messageOf(error instanceof AggregateError ? error.errors[0] : error).replace(/\.?\s*$/, "");
+  // Redis quotes the arguments of a command that it does not know, AUTH included.
+  return message.replace(/,? with args beginning with.*/s, "");
 }

@@ -34,6 +34,6 @@ function decode(part: string): string {
 function malformed(): SetupError {
   return new SetupError(
     "GREENBRANCH_REDIS_URL is not a valid Redis URL. Write it as redis://[user:password@]host[:port][/db], " +
-      "or rediss:// for TLS. In a password, write / ? # % as %2F %3F %23 %25.",
+      "with no query, or rediss:// for TLS. In a password, write / ? # % as %2F %3F %23 %25.",
   );
 }
