@@ -1,0 +1,84 @@
+import type { StepContext } from "../core/context.ts";
+import type { Halt, Wait } from "../core/results.ts";
+import { askModel } from "./ask.ts";
+import type { Conversation, Finished } from "./conversation.ts";
+import { Prompted, Retried, ToolsRan } from "./facts.ts";
+import { checkProgress, loopWarning } from "./progress.ts";
+import { checkAgents } from "./readiness.ts";
+import { Toolbox } from "./tools/toolbox.ts";
+import { pendingCalls, turnsOf } from "./transcript.ts";
+import { WorkingCopy } from "./working-copy.ts";
+
+/**
+ * Runs an agent until it calls `finish`. The journal is the loop's only state: each round reads the facts of
+ * this visit, does the next thing and records it, so a new attempt goes on exactly where the last one stopped.
+ */
+export async function converse<Output>(
+  context: StepContext,
+  conversation: Conversation<Output>,
+): Promise<Finished<Output> | Wait | Halt> {
+  checkAgents({ [conversation.role]: conversation.agent }, conversation.env);
+  const files = new WorkingCopy(context, conversation);
+  const toolbox = new Toolbox(conversation, files, context.signal);
+  try {
+    let ended: Wait | Halt | undefined = await open(context, conversation, files);
+    while (!ended) {
+      context.signal.throwIfAborted();
+      const answer = acceptedAnswer(context);
+      if (answer) {
+        return {
+          kind: "finished",
+          output: await conversation.output.parseAsync(answer),
+          tree: await files.tree(),
+        };
+      }
+      if (pendingCalls(context.facts).length > 0) await runPendingCalls(context, toolbox, files);
+      else
+        ended =
+          checkProgress(context.facts, conversation.role) ??
+          (await askModel(context, conversation, toolbox.declarations));
+    }
+    return ended;
+  } finally {
+    await files.release();
+  }
+}
+
+async function open(
+  context: StepContext,
+  conversation: Conversation,
+  files: WorkingCopy,
+): Promise<Halt | undefined> {
+  const { retries } = context;
+  if (retries !== (context.recorded(Retried).at(-1)?.retries ?? 0))
+    await context.record(Retried({ retries }));
+  if (context.recorded(Prompted).length > 0) return undefined;
+
+  const { workspace, prepare, prompt } = conversation;
+  const halt = prepare && (await prepare(await files.checkout()));
+  if (halt) return halt;
+  const { system, user } = await prompt();
+  const prompted = Prompted({ system: workspace.redact(system), user: workspace.redact(user) });
+  await context.record(...(await files.save()), prompted);
+  return undefined;
+}
+
+/** The calls of a reply stand or fall together: after a crash they all run again, on the files as they were. */
+async function runPendingCalls(context: StepContext, toolbox: Toolbox, files: WorkingCopy): Promise<void> {
+  const calls = pendingCalls(context.facts);
+  const earlier = turnsOf(context.facts).flatMap((turn) => turn.results);
+  const results = await toolbox.run(calls, earlier);
+  const warning = loopWarning(context.facts, calls);
+  const warned = results.map((result, index) =>
+    warning && index === results.length - 1
+      ? { ...result, output: `${result.output}\n\n${warning}` }
+      : result,
+  );
+  const snapshot = toolbox.mayChangeFiles(calls) ? await files.save() : [];
+  await context.record(ToolsRan({ results: warned }), ...snapshot);
+}
+
+function acceptedAnswer(context: StepContext): unknown {
+  const { calls = [], results = [] } = turnsOf(context.facts).at(-1) ?? {};
+  return calls[results.findLastIndex(({ tool, failed }) => tool === "finish" && !failed)]?.input;
+}
