@@ -24,4 +24,6 @@ export interface Plan {
   /** Where the plan came from, as messages name it. */
   readonly source: string;
   readonly tasks: readonly Task[];
+  /** What was left out or assumed, for the user to see. Each names its place. */
+  readonly warnings?: readonly string[];
 }

@@ -1,0 +1,140 @@
+import { type Draft, paragraphs, shortTitle } from "../draft.ts";
+import { sentenceId, taskKey } from "../ids.ts";
+import type { Section } from "./body.ts";
+import { readEntry } from "./entry.ts";
+import { type Checkbox, checkboxOf, type Label, labelOf } from "./label.ts";
+import type { Node } from "./outline.ts";
+
+interface Item {
+  readonly node: Node;
+  readonly index: number;
+  readonly checkbox: Checkbox | undefined;
+  readonly label: Label | undefined;
+  /** The nearest heading above it. */
+  readonly heading: Node | undefined;
+}
+
+export interface ChecklistTask {
+  readonly draft: Draft;
+  readonly checkbox: Checkbox | undefined;
+  readonly heading: Node | undefined;
+}
+
+export interface Checklist {
+  readonly tasks: ChecklistTask[];
+  /** The nodes that are in no task's item. */
+  readonly outside: Node[];
+}
+
+/** `known` holds the families of the plan's other tasks, and is empty when there are none. */
+export function readChecklist(
+  nodes: readonly Node[],
+  lines: readonly string[],
+  known: ReadonlySet<string>,
+): Checklist {
+  const items = itemsIn(nodes);
+  const families = known.size > 0 ? known : familiesOf(items);
+  const idOf = ({ label, checkbox }: Item): string | undefined =>
+    label && families.has(label.family) && (checkbox || (label.family === "task" && label.isSetApart))
+      ? label.id
+      : undefined;
+  const withIds = items.filter((item) => item.checkbox && idOf(item) !== undefined);
+  const taskLists = new Set(withIds.map((item) => item.heading));
+  const takesAll = known.size === 0 && !items.some((item) => idOf(item) !== undefined);
+
+  const heads: Item[] = [];
+  let end = 0;
+  for (const item of items) {
+    const isNested = item.node.at.line <= end;
+    const isUnnamedTask = item.checkbox?.rest && !isNested && (takesAll || taskLists.has(item.heading));
+    const isNamedTask = idOf(item) !== undefined && (item.checkbox || !isNested);
+    if (!isNamedTask && !isUnnamedTask) continue;
+    heads.push(item);
+    end = Math.max(end, item.node.end);
+  }
+
+  const inside = new Set<Node>();
+  const tasks = heads.map((item, position) => {
+    const { node, checkbox, heading } = item;
+    const section = sectionOf(item, heads[position + 1], nodes, lines);
+    for (const member of [node, ...section.nodes]) inside.add(member);
+    const id = idOf(item);
+    const text = id === undefined ? (checkbox?.rest ?? "") : (item.label?.rest ?? "");
+    const draft = readEntry(node, id ?? "", text, section);
+    return { draft: id === undefined ? withSentenceId(draft) : draft, checkbox, heading };
+  });
+  return { tasks: withoutGroups(tasks), outside: nodes.filter((node) => !inside.has(node)) };
+}
+
+function itemsIn(nodes: readonly Node[]): Item[] {
+  let heading: Node | undefined;
+  return nodes.flatMap((node, index) => {
+    if (node.kind === "heading") heading = node;
+    if (node.kind !== "item") return [];
+    const checkbox = checkboxOf(node.text);
+    return [{ node, index, checkbox, heading, label: labelOf(checkbox?.rest ?? node.text) }];
+  });
+}
+
+/** The commonest kind of id among the checkboxes: beside `T001`, `FR-001` is a requirement. */
+function familiesOf(items: readonly Item[]): Set<string> {
+  const counts = new Map<string, number>();
+  for (const { label, checkbox, node } of items) {
+    if (!label || !checkbox) continue;
+    const isId = label.isSetApart || /^(?:T\d|\d+\.\d|\p{Lu}{2,}-\d)/u.test(label.id);
+    if (isId && node.level === 1) counts.set(label.family, (counts.get(label.family) ?? 0) + 1);
+  }
+  const [commonest = "task"] = [...counts].sort((a, b) => b[1] - a[1]).map(([family]) => family);
+  return new Set(["task", counts.has("t") ? "t" : commonest]);
+}
+
+function sectionOf(
+  { node, index }: Item,
+  next: Item | undefined,
+  nodes: readonly Node[],
+  lines: readonly string[],
+): Section {
+  const end = Math.min(node.end, (next?.node.at.line ?? Infinity) - 1);
+  const own = lines.slice(node.at.line, end);
+  const indent = /^\s*/.exec(own.find((line) => line.trim() !== "") ?? "")?.[0] ?? "";
+  return {
+    nodes: nodes.slice(index + 1, next?.index).filter(({ at }) => at.line <= end),
+    lines: own.map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line)),
+    firstLine: node.at.line + 1,
+  };
+}
+
+/** An id from its words, since one from its position would pass to another task when lines move. */
+function withSentenceId(draft: Draft): Draft {
+  return { ...draft, id: sentenceId(paragraphs(draft.title, draft.description)) };
+}
+
+/** Item 2 above 2.1 and 2.2 has no work of its own, so what it says passes to them. */
+function withoutGroups(tasks: readonly ChecklistTask[]): ChecklistTask[] {
+  const groups: Draft[] = [];
+  const isPart = (part: Draft, whole: Draft): boolean =>
+    part.id.includes(".") && taskKey(part.id).startsWith(`${taskKey(whole.id)}-`);
+
+  return tasks.flatMap((task, position) => {
+    let group = groups.at(-1);
+    for (; group && !isPart(task.draft, group); group = groups.at(-1)) groups.pop();
+    const draft = group ? asPartOf(task.draft, group) : task.draft;
+    const next = tasks[position + 1];
+    if (!next || !isPart(next.draft, draft)) return [{ ...task, draft }];
+    groups.push(draft);
+    return [];
+  });
+}
+
+function asPartOf(part: Draft, group: Draft): Draft {
+  return {
+    ...part,
+    description: paragraphs(
+      part.description,
+      `Part of ${group.id}: ${shortTitle(group.title)}`,
+      group.description,
+    ),
+    status: part.status ?? (group.status === "done" ? undefined : group.status),
+    references: [...group.references, ...part.references],
+  };
+}
