@@ -1,0 +1,15 @@
+// Takes a fresh clone to a working greenbranch, and does nothing when it is one already.
+import { spawnSync } from "node:child_process";
+import { ensurePackages } from "./packages.js";
+import { ROOT, runOrExit, say } from "./shell.js";
+
+// No dependency needs its install script, and ours would only build, which comes next.
+ensurePackages(ROOT, "npm packages", ["--ignore-scripts"]);
+runOrExit(process.execPath, ["scripts/build.js", "--if-stale"]);
+
+const doctor = spawnSync(process.execPath, ["dist/bin/greenbranch.js", "doctor", "--fix", "--system"], {
+  cwd: ROOT,
+  stdio: ["inherit", 2, 2],
+});
+// Much still works on a machine that, say, forbids the sandbox. What cannot work will say so itself.
+if (doctor.status !== 0) say("Carrying on, although the problem above remains.");
