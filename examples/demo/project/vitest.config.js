@@ -1,0 +1,5 @@
+export default {
+  test: {
+    coverage: { include: ["src/**/*.ts"], reporter: ["text-summary", "lcov"] },
+  },
+};
