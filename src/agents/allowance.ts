@@ -1,10 +1,10 @@
+import { modelName } from "../config/agents.ts";
 import type { ModelSettings } from "../config/settings.ts";
 import type { Grant, StepContext } from "../core/context.ts";
 import type { Fact } from "../core/facts.ts";
 import { block, type Halt, type Wait, wait } from "../core/results.ts";
 import { ModelCall, Replied, Restarted } from "./facts.ts";
 import type { Tariff } from "./prices.ts";
-import { nameOf } from "./providers/endpoint.ts";
 import type { Question } from "./providers/stream.ts";
 import { dataOf, since } from "./transcript.ts";
 
@@ -30,7 +30,7 @@ export async function reserveCall(
   tariff: Tariff,
   question: Question,
 ): Promise<Allowance | Wait | Halt> {
-  const inputTokens = inputBound(context.facts, nameOf(model), question);
+  const inputTokens = inputBound(context.facts, modelName(model), question);
   const rates = tariff(inputTokens);
   const inputUsd = (inputTokens * Math.max(rates.input, rates.cacheWrite, rates.cachedInput)) / 1e6;
   const worstCase = (outputTokens: number) => inputUsd + (outputTokens * rates.output) / 1e6;
@@ -53,7 +53,7 @@ export async function reserveCall(
       return block(
         "budget",
         `The ${dollars(limitUsd)} cap of ${whose} is reached: ${dollars(spentUsd)} is spent, and the next call to ` +
-          `${nameOf(model)} could cost ${dollars(range.minUsd)}. Continue with --retry --max-cost ${suggested}.`,
+          `${modelName(model)} could cost ${dollars(range.minUsd)}. Continue with --retry --max-cost ${suggested}.`,
       );
     }
   }

@@ -1,4 +1,5 @@
 import pRetry from "p-retry";
+import { modelName } from "../config/agents.ts";
 import type { StepContext } from "../core/context.ts";
 import type { Fact } from "../core/facts.ts";
 import { block, type Halt, type Wait } from "../core/results.ts";
@@ -9,7 +10,7 @@ import { PATIENCE, type Patience } from "./patience.ts";
 import { costOf, tariffOf } from "./prices.ts";
 import { reminder } from "./progress.ts";
 import { connect } from "./providers/connect.ts";
-import { endpointOf, nameOf } from "./providers/endpoint.ts";
+import { endpointOf } from "./providers/endpoint.ts";
 import type { Fault } from "./providers/faults.ts";
 import { type Answer, streamAnswer, type ToolDeclaration } from "./providers/stream.ts";
 import { restart } from "./restart.ts";
@@ -81,7 +82,7 @@ async function callOnce({
   const connection = await connect(model, endpoint);
   const tariff = tariffOf(model);
   const system = dataOf(context.facts, Prompted)[0]?.system ?? "";
-  const question = { system, messages: messagesFor(nameOf(model), context.facts), tools };
+  const question = { system, messages: messagesFor(modelName(model), context.facts), tools };
 
   const allowance = await reserveCall(context, model, tariff, question);
   if (allowance.kind !== "allowed") return allowance;
@@ -109,7 +110,7 @@ async function callOnce({
     outcome,
     ...(estimated && { estimated }),
   });
-  await grant.settle(costUsd, call, ...transcriptFacts(answer, nameOf(model), conversation));
+  await grant.settle(costUsd, call, ...transcriptFacts(answer, modelName(model), conversation));
   return answer;
 }
 
@@ -123,8 +124,8 @@ function transcriptFacts(answer: Answer, model: string, { workspace }: Conversat
 
 async function respondTo(fault: Fault, inquiry: Inquiry): Promise<Halt | undefined> {
   const { context, conversation, candidate, patience } = inquiry;
-  const name = nameOf(candidate.model);
-  const said = `(${quote(fault, inquiry)})`;
+  const name = modelName(candidate.model);
+  const said = `(${quote(fault, conversation)})`;
   const setBack = async (what: string) => {
     await noteSetback(context, candidate, fault, `${name} ${what} ${said}`, patience);
     return undefined;
@@ -159,8 +160,7 @@ async function respondTo(fault: Fault, inquiry: Inquiry): Promise<Halt | undefin
   }
 }
 
-function quote({ status, detail }: Fault, { conversation, candidate }: Inquiry): string {
-  const key = candidate.endpoint.key?.value;
-  const safe = conversation.workspace.redact(key ? detail.replaceAll(key, "[key]") : detail);
-  return [status && `HTTP ${status}`, oneLine(safe, 400)].filter(Boolean).join(": ");
+/** A provider's error can echo the key that it was sent. */
+function quote({ status, detail }: Fault, { workspace }: Conversation): string {
+  return [status && `HTTP ${status}`, oneLine(workspace.redact(detail), 400)].filter(Boolean).join(": ");
 }

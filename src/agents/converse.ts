@@ -19,7 +19,7 @@ export async function converse<Output>(
 ): Promise<Finished<Output> | Wait | Halt> {
   checkAgents({ [conversation.role]: conversation.agent }, conversation.env);
   const files = new WorkingCopy(context, conversation);
-  const toolbox = new Toolbox(conversation, files, context.signal);
+  const toolbox = new Toolbox(conversation, () => files.checkout(), context.signal);
   try {
     let ended: Wait | Halt | undefined = await open(context, conversation, files);
     while (!ended) {

@@ -1,7 +1,7 @@
 import { calcPrice, type MatchLogic, type ModelPrice } from "@pydantic/genai-prices";
+import { modelName } from "../config/agents.ts";
 import type { ModelSettings, Price, Provider } from "../config/settings.ts";
 import { SetupError } from "../core/errors.ts";
-import { nameOf } from "./providers/endpoint.ts";
 
 export interface Usage {
   /** Cache reads and writes included. */
@@ -41,11 +41,11 @@ export function tariffOf(model: ModelSettings): Tariff {
     const { cacheWrite = input * cacheWritePremium[model.provider] } = model.price;
     return () => ({ input, output, cachedInput, cacheWrite });
   }
-  const listed = listedPrice(model) ?? supplement[nameOf(model)] ?? {};
+  const listed = listedPrice(model) ?? supplement[modelName(model)] ?? {};
   const { input_mtok: input, output_mtok: output } = listed;
   if (!input || !output) {
     throw new SetupError(
-      `The price of ${nameOf(model)} is not known, so its spending could not be capped. ` +
+      `The price of ${modelName(model)} is not known, so its spending could not be capped. ` +
         "Check the name, or add this line beside that model in greenbranch.yaml, " +
         "with its dollars per million tokens (0 for a free model):\n  price: { input: 3, output: 15 }",
     );

@@ -1,10 +1,11 @@
 import prettyMs from "pretty-ms";
+import { modelName } from "../config/agents.ts";
 import type { ModelSettings } from "../config/settings.ts";
-import type { Cooldown, StepContext } from "../core/context.ts";
+import type { StepContext } from "../core/context.ts";
 import { block, type Halt, type Wait, wait } from "../core/results.ts";
 import { ModelCall, Replied, SetBack, type Setback, Switched } from "./facts.ts";
 import type { Patience } from "./patience.ts";
-import { type Endpoint, nameOf } from "./providers/endpoint.ts";
+import { type Endpoint } from "./providers/endpoint.ts";
 import type { Fault } from "./providers/faults.ts";
 import { dataOf, since, sinceRetry } from "./transcript.ts";
 
@@ -33,7 +34,7 @@ export async function chooseModel(
       const [left] = passedOver;
       if (left)
         await context.record(
-          Switched({ slot: candidate.slot, model: nameOf(candidate.model), why: left.why }),
+          Switched({ slot: candidate.slot, model: modelName(candidate.model), why: left.why }),
         );
       return candidate;
     }
@@ -76,7 +77,7 @@ export async function noteSetback(
 ): Promise<void> {
   const setback = { slot: candidate.slot, ...assess(context, candidate, fault, why, patience) };
   const names = cooldownNames(candidate);
-  const share = (name: string, until: Cooldown["until"]) => context.cooldowns.extend(name, { until, why });
+  const share = (name: string, until: number) => context.cooldowns.extend(name, { until, why });
   if (setback.pause && fault.outcome === "daily-quota") {
     // Other runs look again sooner, so that a raised quota or a new key is noticed before midnight.
     await share(names.model, Math.min(setback.pause.until, Date.now() + patience.longestPauseMs));
@@ -120,7 +121,7 @@ function assess(
 
 function cooldownNames({ model, endpoint }: Candidate): { provider: string; model: string } {
   const { host } = new URL(endpoint.url);
-  return { provider: `${model.provider} at ${host}`, model: `${nameOf(model)} at ${host}` };
+  return { provider: `${model.provider} at ${host}`, model: `${modelName(model)} at ${host}` };
 }
 
 /** Google resets daily quotas at midnight in California, whatever delay the error names. */

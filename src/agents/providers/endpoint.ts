@@ -1,3 +1,4 @@
+import { modelName } from "../../config/agents.ts";
 import { keyVariables } from "../../config/keys.ts";
 import type { ModelSettings, Provider } from "../../config/settings.ts";
 import { SetupError } from "../../core/errors.ts";
@@ -20,10 +21,6 @@ const addresses: Record<Provider, { variable?: string; standard?: string; versio
   "openai-compatible": { version: "" },
 };
 
-export function nameOf({ provider, model }: ModelSettings): string {
-  return `${provider}/${model}`;
-}
-
 export function endpointOf(model: ModelSettings, env: NodeJS.ProcessEnv): Endpoint {
   return { url: urlOf(model, env), key: keyOf(model, env) };
 }
@@ -32,7 +29,7 @@ function urlOf(model: ModelSettings, env: NodeJS.ProcessEnv): string {
   const { variable, standard, version } = addresses[model.provider];
   const written = model.baseUrl ?? ((variable && env[variable]?.trim()) || standard) ?? "";
   if (!/^https?:\/\//i.test(written) || !URL.canParse(written)) {
-    const source = model.baseUrl || !variable ? `The baseUrl of ${nameOf(model)}` : variable;
+    const source = model.baseUrl || !variable ? `The baseUrl of ${modelName(model)}` : variable;
     throw new SetupError(`${source} must be a URL that starts with http:// or https://.`);
   }
   const url = written.replace(/\/+$/, "");
@@ -47,7 +44,7 @@ function keyOf(model: ModelSettings, env: NodeJS.ProcessEnv): Endpoint["key"] {
     .find(({ value }) => value !== "");
   if (!key) {
     throw new SetupError(
-      `${nameOf(model)} needs a key. Set ${variables.join(" or ")}, or choose another model in greenbranch.yaml.`,
+      `${modelName(model)} needs a key. Set ${variables.join(" or ")}, or choose another model in greenbranch.yaml.`,
     );
   }
   if (/[^!-~]|["']/.test(key.value)) {

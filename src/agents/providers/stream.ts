@@ -56,6 +56,7 @@ export async function streamAnswer(
   limits.signal.addEventListener("abort", forward);
 
   let step: StepResult<ToolSet> | undefined;
+  let streamed = false;
   const errors: unknown[] = [];
   try {
     const { fullStream } = streamText({
@@ -72,7 +73,10 @@ export async function streamAnswer(
       onError: ({ error }) => void errors.push(error),
       onStepFinish: (finished) => void (step = finished),
     });
-    for await (const _ of fullStream) stall.refresh();
+    for await (const part of fullStream) {
+      stall.refresh();
+      streamed ||= part.type === "raw";
+    }
   } catch (error) {
     errors.push(error);
   } finally {
@@ -84,7 +88,10 @@ export async function streamAnswer(
   if (step && errors.length === 0) return answerOf(step);
   if (limits.signal.aborted) return { outcome: "aborted", detail: "", billable: true };
   if (watchdog.signal.aborted) return unavailable(String(watchdog.signal.reason));
-  return errors.length > 0 ? classify(errors[0], Date.now()) : unavailable(ENDED_EARLY);
+  if (errors.length === 0) return unavailable(ENDED_EARLY);
+  const fault = classify(errors[0], Date.now());
+  // Gemini's errors in mid-stream look just like its rejections.
+  return { ...fault, billable: fault.billable || streamed };
 }
 
 const ENDED_EARLY = "the stream ended before the reply did";

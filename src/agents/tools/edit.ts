@@ -1,8 +1,10 @@
 import { unlink } from "node:fs/promises";
 import { z } from "zod";
+import type { Checkout } from "../../workspace/types.ts";
 import {
   entryAt,
   linesOf,
+  type Location,
   locate,
   locateEntry,
   pathParameter,
@@ -33,7 +35,7 @@ export const writeFile = defineTool({
     }
     await writeText(location, { text: withEndingsOf(old?.text ?? "", content), bom: old?.bom ?? false });
     const output = `${old ? "Replaced" : "Created"} ${location.path} (${linesOf(content).length} lines).`;
-    return { output, view: { path: location.path } };
+    return { output: output + (await noteIfIgnored(checkout, location)), view: { path: location.path } };
   },
 });
 
@@ -57,7 +59,9 @@ export const editFile = defineTool({
     const note = exact
       ? ""
       : " old_text differed from the file in whitespace; new_text was indented to match the file.";
-    return { output: `Edited ${location.path} at line ${line}.${note}` };
+    return {
+      output: `Edited ${location.path} at line ${line}.${note}${await noteIfIgnored(checkout, location)}`,
+    };
   },
 });
 
@@ -76,3 +80,10 @@ export const deleteFile = defineTool({
     return { output: `Deleted ${location.path}.` };
   },
 });
+
+async function noteIfIgnored(checkout: Checkout, { path }: Location): Promise<string> {
+  const isKept = (await checkout.listFiles()).includes(path);
+  return isKept
+    ? ""
+    : " Git does not track this path, so the change will not be committed and the gates will not see it.";
+}

@@ -99,10 +99,13 @@ function reindent(newText: string, wanted: readonly string[], found: readonly st
       "nothing changed. Read the lines again and copy their indentation exactly.",
   );
   if (pairs.some((a) => pairs.some((b) => (a.given === b.given) !== (a.real === b.real)))) throw unsure;
+  // A depth that the old text lacks can be worked out only if the model's whole passage was shifted sideways.
+  const isShift = new Set(pairs.map(({ given, real }) => real.length - given.length)).size === 1;
   return newText.replaceAll(/^[ \t]*(?=\S)/gm, (indent) => {
     const pair = pairs.find(({ given }) => indent.startsWith(given));
+    if (pair?.given === indent) return pair.real;
     const real = pair && pair.real + indent.slice(pair.given.length);
-    if (real === undefined || (pair?.given !== indent && /\t | \t/.test(real))) throw unsure;
+    if (real === undefined || !isShift || /\t | \t/.test(real)) throw unsure;
     return real;
   });
 }

@@ -1,11 +1,11 @@
 import { getSystemErrorMap } from "node:util";
 import type { ToolCallPart } from "ai";
 import { z } from "zod";
+import type { Checkout } from "../../workspace/types.ts";
 import type { Conversation } from "../conversation.ts";
 import type { ToolResult } from "../facts.ts";
 import type { ToolDeclaration } from "../providers/stream.ts";
 import { abridge, oneLine } from "../text.ts";
-import type { WorkingCopy } from "../working-copy.ts";
 import { runCommand } from "./command.ts";
 import { deleteFile, editFile, writeFile } from "./edit.ts";
 import { listFiles, search } from "./find.ts";
@@ -27,16 +27,16 @@ export class Toolbox {
   readonly declarations: readonly ToolDeclaration[];
   readonly #tools: readonly Tool[];
   readonly #conversation: Conversation;
-  readonly #files: WorkingCopy;
+  readonly #checkout: () => Promise<Checkout>;
   readonly #signal: AbortSignal;
 
-  constructor(conversation: Conversation, files: WorkingCopy, signal: AbortSignal) {
+  constructor(conversation: Conversation, checkout: () => Promise<Checkout>, signal: AbortSignal) {
     const editing = conversation.edits ? [writeFile, editFile, deleteFile, runCommand] : [];
     this.#tools = [readFile, listFiles, search, ...editing];
     const finish = { name: "finish", description: FINISH, parameters: parametersOf(conversation.output) };
     this.declarations = [...this.#tools, finish];
     this.#conversation = conversation;
-    this.#files = files;
+    this.#checkout = checkout;
     this.#signal = signal;
   }
 
@@ -86,7 +86,7 @@ export class Toolbox {
       );
     }
     const { workspace } = this.#conversation;
-    const checkout = await this.#files.checkout();
+    const checkout = await this.#checkout();
     const views = [...earlier, ...siblings].flatMap((result) => result.view ?? []);
     return tool.run(call.input, {
       checkout,
