@@ -1,0 +1,144 @@
+import { type Evidence, excerpt, unmatched } from "./evidence.ts";
+import { emptyOutline, type Outline } from "./outline.ts";
+import { holdsTests, type Source, type SourceChange, TEST_NAME } from "./source.ts";
+import { type Token, wordsOf } from "./tokens.ts";
+
+type Side = ReturnType<typeof sideOf>;
+
+/**
+ * Tests that a change deletes or skips, and assertions that it drops or alters. Both sides are pooled
+ * over all changed files, so whatever has only moved finds its partner.
+ */
+export function weakenedTests(changes: readonly SourceChange[]): Evidence[] {
+  const readable = changes.filter(({ before, after }) => before.outline && after.outline);
+  const before = sideOf(readable, "before");
+  const after = sideOf(readable, "after");
+  const renamed = renamedWords(changes);
+
+  const lost = unmatched(
+    before.assertions,
+    after.assertions,
+    ({ file, test, key }) => `${file}\0${test?.name}\0${key}`,
+    ({ test, key }) => `${test?.name}\0${key}`,
+    ({ key }) => key,
+    ({ tokens }) =>
+      wordsOf(tokens)
+        .map((word) => (renamed.has(word) ? "\0" : word))
+        .join(" "),
+  );
+  const deleted = deletedTests(before, after, new Set(lost));
+
+  return [
+    ...deleted.map(({ file, name, line }): Evidence => ({
+      kind: "test-deleted",
+      file,
+      line,
+      identity: name,
+      message: `The test "${excerpt(name)}" was deleted, or put where no runner looks for it.`,
+    })),
+    ...lost
+      .filter(({ test }) => !deleted.some((gone) => gone.body === test?.body))
+      .map(({ file, source, tokens, key }): Evidence => ({
+        kind: "assertion-removed",
+        file,
+        line: tokens[0]?.line ?? null,
+        identity: key,
+        message: `This expectation was removed, changed or disabled: ${excerpt(source.text.slice(tokens[0]?.start, tokens.at(-1)?.end))}`,
+      })),
+    ...newSkips(before, after),
+  ];
+}
+
+function sideOf(changes: readonly SourceChange[], side: keyof SourceChange) {
+  const files = changes.map((change) => ({
+    file: change.after.path,
+    source: change[side],
+    existed: change.before.text !== "",
+    outline: side === "after" && isHidden(change) ? emptyOutline() : (change[side].outline ?? emptyOutline()),
+  }));
+  return {
+    tests: files.flatMap(({ file, outline }) => outline.tests.map((test) => ({ ...test, file }))),
+    skips: files.flatMap(({ file, existed, outline }) =>
+      outline.skips.map((skip) => ({ ...skip, file, existed })),
+    ),
+    assertions: files.flatMap(({ file, source, outline }) =>
+      outline.assertions.map((tokens) => ({
+        file,
+        source,
+        tokens,
+        key: keyOf(tokens),
+        test: testAround(tokens, outline),
+      })),
+    ),
+  };
+}
+
+/** A test file whose new name no runner would pick up. */
+function isHidden({ before, after }: SourceChange): boolean {
+  return TEST_NAME.test(before.path) && !TEST_NAME.test(after.path) && Boolean(before.outline?.tests.length);
+}
+
+function testAround([first]: readonly Token[], { tests }: Outline) {
+  const offset = first?.start ?? -1;
+  return tests.findLast(({ body }) => (body[0]?.start ?? 0) <= offset && offset < (body.at(-1)?.end ?? 0));
+}
+
+function keyOf(tokens: readonly Token[] = []): string {
+  return wordsOf(tokens).join(" ");
+}
+
+/** A test whose name and body are both gone was only reworked if one of its assertions lives on. */
+function deletedTests(before: Side, after: Side, lost: ReadonlySet<unknown>): Side["tests"] {
+  const gone = unmatched(
+    before.tests,
+    after.tests,
+    ({ name, body }) => `${name}\0${keyOf(body)}`,
+    ({ name }) => name,
+    ({ body }) => keyOf(body),
+  );
+  return gone.filter(({ body }) => {
+    const own = before.assertions.filter(({ test }) => test?.body === body);
+    return own.length > 0
+      ? own.every((assertion) => lost.has(assertion))
+      : after.tests.length < before.tests.length;
+  });
+}
+
+function newSkips(before: Side, after: Side): Evidence[] {
+  const wasThere = (name: string, file: string) =>
+    before.tests.some((test) => test.file === file && (test.name === name || name === "tests"));
+  return unmatched(
+    after.skips,
+    before.skips,
+    ({ how, subject }) => `${how}\0${subject?.name}`,
+    ({ how, subject }) => `${how}\0${keyOf(subject?.body)}`,
+  )
+    .filter(
+      ({ onlyIfExisting, subject, file, existed }) =>
+        !onlyIfExisting || (subject ? wasThere(subject.name, file) : existed),
+    )
+    .map(({ file, line, how, subject }) => ({
+      kind: "test-skipped",
+      file,
+      line,
+      identity: `${how} ${subject?.name}`,
+      message:
+        `${subject?.name ? `"${excerpt(subject.name)}"` : "A test"} is now marked ${how}, ` +
+        (how === "only" ? "which keeps other tests from running." : "so its failure may not count."),
+    }));
+}
+
+/** Names that the change takes out of the project's own code or brings into it. Tests must follow such renames. */
+function renamedWords(changes: readonly SourceChange[]): Set<string> {
+  const product = changes.filter(({ after }) => !holdsTests(after.path));
+  const namesIn = (source: Source) => {
+    const inTests = new Set(source.outline?.tests.flatMap(({ body }) => body));
+    const names = source.code.filter((token) => token.kind === "code" && !inTests.has(token));
+    return names.map(({ text }) => text).filter((text) => /^[A-Za-z_$]/.test(text) && !LITERAL.test(text));
+  };
+  const before = new Set(product.flatMap((change) => namesIn(change.before)));
+  const after = new Set(product.flatMap((change) => namesIn(change.after)));
+  return new Set([...before, ...after].filter((name) => before.has(name) !== after.has(name)));
+}
+
+const LITERAL = /^(true|false|null|undefined|nil|none|nan|infinity|not|ok|err|some|\w*error)$/i;
