@@ -4,7 +4,7 @@ import { readRecord, taskRecord } from "./data/record.ts";
 import { parseYaml } from "./data/yaml.ts";
 import { type Draft, type Reading, refusal } from "./draft.ts";
 import { criteriaIn } from "./markdown/body.ts";
-import { checkIntact, FRONT_MATTER, type Node, outlineOf } from "./markdown/outline.ts";
+import { checkIntact, FRONT_MATTER, type Node, outlineOf, withoutFrontMatter } from "./markdown/outline.ts";
 import { checkNotMergeMarker, checkSize, readSource, type Source } from "./source.ts";
 
 /** The rest of the front matter is the board's own: dates, labels, assignees and card order. */
@@ -26,7 +26,9 @@ export async function readBacklog(folder: string, name: string): Promise<Reading
     const source = readSource(join(folder, board, file), join(name, board, file));
     checkSize((size += source.text.length), name);
     const draft = readTaskFile(source);
-    return file.startsWith("completed/") ? { ...draft, status: "done" as const } : draft;
+    // Finished work often names tasks that were archived since, and it waits for nothing.
+    const isDone = file.startsWith("completed/") || draft.status === "done";
+    return isDone ? { ...draft, status: "done" as const, references: [] } : draft;
   });
   return { drafts, warnings: [] };
 }
@@ -39,7 +41,7 @@ function readTaskFile({ file, text }: Source): Draft {
       "a Backlog.md task starts with front matter that gives its id and title. Add it, or move the file.",
     );
   }
-  const outline = outlineOf({ file, text: text.replace(matter, () => matter.replace(/.+/g, "")) });
+  const outline = outlineOf({ file, text: withoutFrontMatter(text) });
   checkIntact(outline);
   return {
     ...readRecord(taskRecord(parseYaml({ file, text: `\n${readKeysOnly(yaml, file)}` }))),

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { glob } from "tinyglobby";
 
@@ -17,7 +18,10 @@ export async function plansIn(folder: string): Promise<string[]> {
   const options = { cwd: folder, caseSensitiveMatch: false, expandDirectories: false, dot: true };
   const [files, backlogFiles] = await Promise.all([glob(USUAL_FILES, options), glob(BACKLOG_FILES, options)]);
   const backlogs = new Set(backlogFiles.map((file) => dirname(dirname(file))));
-  return [...files, ...backlogs].sort().map((path) => join(folder, path));
+  // In a spec-kit feature's own folder, plan.md is the design.
+  const isFeature = files.includes("tasks.md") && existsSync(join(folder, "spec.md"));
+  const plans = isFeature ? files.filter((file) => file !== "plan.md") : files;
+  return [...plans, ...backlogs].sort().map((path) => join(folder, path));
 }
 
 /** The plans of the nearest folder that has any, from `cwd` up to the repository's root. */

@@ -29,6 +29,8 @@ export interface Draft extends Omit<Task, "dependsOn" | "status"> {
 export interface Reading {
   readonly drafts: readonly Draft[];
   readonly warnings: readonly string[];
+  /** Which of a file's several plans this is, where it holds several. */
+  readonly part?: string;
 }
 
 export function located(at: Place, message: string): string {

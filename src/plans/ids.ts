@@ -27,6 +27,10 @@ export function sentenceId(sentence: string): string {
   return `task-${digest(sentence.normalize().trim().replace(/\s+/g, " ")).slice(0, 6)}`;
 }
 
+export function isSentenceId(id: string): boolean {
+  return /^task-[\da-f]{6}$/.test(id);
+}
+
 function boundedId(id: string): string {
   const whole = slug(id);
   const cut = truncate(whole, MAX_ID_BYTES);

@@ -2,5 +2,3 @@ export const MAX_PLAN_BYTES = 16 * 1024 * 1024;
 export const MAX_TASKS = 50_000;
 export const MAX_DEPENDENCIES = 1_000_000;
 export const MAX_ID_LENGTH = 100;
-/** Of one dependency list or heading. */
-export const MAX_LINE_LENGTH = 10_000;

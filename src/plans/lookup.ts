@@ -3,7 +3,7 @@ import { taskKey } from "./ids.ts";
 
 /** The letters that a key starts with: `task` in `task-105`, and none in `1-2`. */
 export function familyOf(key: string): string {
-  return /^\D*/.exec(key)?.[0].replace(/-$/, "") ?? "";
+  return /^task-|^\D*/.exec(key)?.[0].replace(/-$/, "") ?? "";
 }
 
 function numberOf(key: string): string {

@@ -6,7 +6,12 @@ import type { Plan, Task } from "./task.ts";
 
 /** Scripts that put no spaces between words. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}]/gu;
-/** One id with a space in it, or several ids, as in "task 105" or "T1, T2". */
+const MIN_UNSPACED_SENTENCE = 6;
+/** "Tsak 105", "Story A". */
+const WORD_AND_NUMBER = /^\p{L}{1,12}(?:[\s#-]*\d\S*|\s+\p{L})$/u;
+/** A heading pasted from a plan, which as a sentence would run without its description. */
+const STARTS_WITH_ID = /^(?:task[-_ #]*\d|T\d{3}\b)/i;
+/** A word in a list of ids, such as "BUG-1, BUG-2 and 3". */
 const ID_WORD = /^(?:\P{L}*|tasks?|and|[#\p{L}_-]*\d[\d.]*[a-z]?[,:]?)$/iu;
 
 /** The task that a command line names: by its id, or in a sentence. */
@@ -27,12 +32,10 @@ export function selectTask(plan: Plan | undefined, text: string): Task {
 
 /** False for anything that might be a mistyped id, because a sentence starts spending at once. */
 export function looksLikeSentence(text: string): boolean {
-  const words = text.trim().split(/\s+/);
-  const [first = "", ...rest] = words;
-  if (/^\p{L}+$/u.test(first) && rest.length === 1 && /^#?\d|^\p{L}$/u.test(rest.join(""))) {
-    return false;
-  }
-  if ((text.match(UNSPACED)?.length ?? 0) >= 6) return !/^\S*\d$/.test(text.trim());
+  const trimmed = text.trim();
+  if (WORD_AND_NUMBER.test(trimmed) || STARTS_WITH_ID.test(trimmed)) return false;
+  if ((trimmed.match(UNSPACED)?.length ?? 0) >= MIN_UNSPACED_SENTENCE) return true;
+  const words = trimmed.split(/\s+/);
   return words.length > 1 && !words.every((word) => ID_WORD.test(word));
 }
 

@@ -1,13 +1,13 @@
 import { type Draft, quoted, type Reading, refusal, shortTitle } from "./draft.ts";
 import { taskKey } from "./ids.ts";
 import { MAX_DEPENDENCIES, MAX_ID_LENGTH, MAX_TASKS } from "./limits.ts";
-import { IdLookup } from "./lookup.ts";
+
 import { findCycle } from "./order.ts";
 import { ReferenceResolver } from "./references.ts";
 import type { Plan, Task } from "./task.ts";
 
 /** The checks that every format shares. */
-export function validatedPlan(source: string, { drafts, warnings }: Reading): Plan {
+export function validatedPlan(source: string, { drafts, warnings, part }: Reading): Plan {
   checkCount(source, drafts);
   checkIds(drafts);
   const dependencies = resolveDependencies(drafts);
@@ -16,7 +16,7 @@ export function validatedPlan(source: string, { drafts, warnings }: Reading): Pl
     dependsOn: [...(dependencies.get(draft.id) ?? [])],
   }));
   checkAcyclic(linked);
-  return { source, tasks: linked.map(toTask), warnings };
+  return { source: part === undefined ? source : `${source}#${part}`, tasks: linked.map(toTask), warnings };
 }
 
 function checkCount(source: string, drafts: readonly Draft[]): void {
@@ -57,7 +57,7 @@ function checkIds(drafts: readonly Draft[]): void {
 
 function resolveDependencies(drafts: readonly Draft[]): Map<string, Set<string>> {
   const ids = drafts.map((draft) => draft.id);
-  const resolver = new ReferenceResolver(ids, new IdLookup(ids));
+  const resolver = new ReferenceResolver(ids);
   const dependencies = new Map(drafts.map((draft) => [draft.id, new Set(draft.follows)]));
   let count = 0;
   for (const { id, references } of drafts) {

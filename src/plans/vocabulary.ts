@@ -24,6 +24,8 @@ const FIELD_LABELS = byWord<Field>([
   ["blocks", "blocks unblocks"],
 ]);
 
+const LONGEST_LABEL = 20;
+
 /** Long enough that a word within two edits is a slip of the hand, not another word. */
 const OFTEN_MISSPELT = ["dependson", "dependencies", "acceptancecriteria"];
 
@@ -34,6 +36,7 @@ export function bareWord(text: string): string {
 
 export function fieldNamed(label: string): Field | undefined {
   const word = bareWord(label);
+  if (word.length > LONGEST_LABEL) return undefined;
   if (word === "dependents") return "blocks";
   if (/^s[atu]{3,4}s$/.test(word) && word !== "stats") return "status";
   return (
@@ -48,7 +51,7 @@ export function referenceUnder(field: Field, text: string, at: Place): Reference
 
 /** Reads past decoration and remarks, as in "✅ Done (May)" or "blocked by legal". */
 export function statusNamed(text: string): TaskStatus | undefined {
-  const [words = ""] = text.replace(/^\P{L}+/u, "").split(/[(,;:—–\d]|\s(?:-|by|until|for)\s/, 1);
+  const [words = ""] = text.replace(/^\P{L}+/u, "").split(/[(,;:.—–\d]|\s(?:-|by|until|for)\s/, 1);
   const symbol = text.replace(/[\s\uFE0F]/g, "");
   return STATUS_WORDS.get(bareWord(words) || symbol) ?? (/^\[x]$/i.test(symbol) ? "done" : undefined);
 }

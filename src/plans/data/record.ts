@@ -1,6 +1,6 @@
 import { type Draft, paragraphs, quoted, type Reference, refusal } from "../draft.ts";
 import type { TaskStatus } from "../task.ts";
-import { agreedStatus, bareWord, fieldNamed, readStatus, referenceUnder } from "../vocabulary.ts";
+import { agreedStatus, bareWord, fieldNamed, readStatus } from "../vocabulary.ts";
 import { readStakeholder } from "./stakeholder.ts";
 import {
   asMarkdown,
@@ -59,11 +59,11 @@ export function readRecord({ entries, at }: Mapping): Draft {
       status = agreedStatus(status, readStatus(textOf(value, key), value.at), value.at);
     } else if (field === "criteria") {
       for (const criterion of criteriaIn(value)) acceptanceCriteria.push(criterion);
+    } else if (!field) {
+      extras.push(labelled(entry));
     } else {
-      if (field !== "dependsOn") extras.push(labelled(entry));
-      if (!field) continue;
       for (const item of itemsOf(value)) {
-        references.push(referenceUnder(field, textOf(item, "a dependency"), item.at));
+        references.push({ text: textOf(item, "a dependency"), at: item.at, reversed: field === "blocks" });
       }
     }
   }

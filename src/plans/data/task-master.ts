@@ -26,6 +26,7 @@ export function readTaskMaster(document: Mapping, path: string): Reading {
   if (!tag) throw refusal(document.at, `there is no tag ${quoted(wanted)}, only ${others}. ${fix}`);
   const [name, content] = tag;
   return {
+    ...(name !== "master" && { part: name }),
     drafts: itemsOf(valueAt(content, "tasks")).map(readTaskMasterTask),
     warnings: others ? [located(content.at, `read the tag ${quoted(name)}, not ${others}. ${fix}`)] : [],
   };

@@ -54,6 +54,9 @@ export function parseYaml({ file, text }: Source): Value {
       ]);
       return mapping(withMergesApplied(entries), at);
     }
+    if (isScalar(node) && node.source === "" && /^\d/.test(node.comment ?? "")) {
+      throw refusal(at, 'YAML reads "#" as the start of a comment. Put this value in quotes.');
+    }
     const isNull = isScalar(node) && node.type === "PLAIN" && /^(?:null|~)$/i.test(node.source);
     return { kind: "scalar", at, text: isNull ? "" : String(node.toJSON() ?? "") };
   }

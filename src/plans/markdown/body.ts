@@ -1,6 +1,6 @@
 import type { Draft, Reference } from "../draft.ts";
 import type { TaskStatus } from "../task.ts";
-import { agreedStatus, type Field, readStatus, referenceUnder } from "../vocabulary.ts";
+import { agreedStatus, type Field, readStatus, referenceUnder, statusNamed } from "../vocabulary.ts";
 import { fieldsOn } from "./fields.ts";
 import { checkboxOf, plain } from "./label.ts";
 import type { Node } from "./outline.ts";
@@ -14,7 +14,8 @@ export interface Section {
 
 type Body = Pick<Draft, "description" | "status" | "references" | "acceptanceCriteria">;
 
-export function readBody(section: Section): Body {
+/** Under a ticked box, a "Status" line in free words is a note on how the work went. */
+export function readBody(section: Section, isTicked: boolean): Body {
   const { nodes } = section;
   let status: TaskStatus | undefined;
   const references: Reference[] = [];
@@ -27,6 +28,7 @@ export function readBody(section: Section): Body {
     for (const { field, value } of fields) {
       if (field === "criteria") continue;
       if (field === "status" && !isAtTop && describesData(node)) continue;
+      if (field === "status" && isTicked && !statusNamed(value)) continue;
       const continued = value === "" || /(?:,|\band)$/.test(value) ? valuesAfter(nodes, index) : [];
       for (const { text, at } of [{ text: value, at: node.at }, ...continued]) {
         const written = plain(checkboxOf(text)?.rest || text);

@@ -1,4 +1,4 @@
-import { type Draft, paragraphs, shortTitle } from "../draft.ts";
+import { type Draft, paragraphs } from "../draft.ts";
 import { sentenceId, taskKey } from "../ids.ts";
 import type { Section } from "./body.ts";
 import { readEntry } from "./entry.ts";
@@ -14,14 +14,17 @@ interface Item {
   readonly heading: Node | undefined;
 }
 
-export interface ChecklistTask {
+interface ChecklistTask {
   readonly draft: Draft;
   readonly checkbox: Checkbox | undefined;
-  readonly heading: Node | undefined;
 }
 
 export interface Checklist {
-  readonly tasks: ChecklistTask[];
+  readonly boxes: Draft[];
+  /** Tasks in list items that have no checkbox. */
+  readonly bullets: Draft[];
+  /** The ids of those that Kiro marks as optional. */
+  readonly optional: Set<string>;
   /** The nodes that are in no task's item. */
   readonly outside: Node[];
 }
@@ -55,15 +58,20 @@ export function readChecklist(
 
   const inside = new Set<Node>();
   const tasks = heads.map((item, position) => {
-    const { node, checkbox, heading } = item;
+    const { node, checkbox } = item;
     const section = sectionOf(item, heads[position + 1], nodes, lines);
     for (const member of [node, ...section.nodes]) inside.add(member);
     const id = idOf(item);
     const text = id === undefined ? (checkbox?.rest ?? "") : (item.label?.rest ?? "");
     const draft = readEntry(node, id ?? "", text, section);
-    return { draft: id === undefined ? withSentenceId(draft) : draft, checkbox, heading };
+    return { draft: id === undefined ? withSentenceId(draft) : draft, checkbox };
   });
-  return { tasks: withoutGroups(tasks), outside: nodes.filter((node) => !inside.has(node)) };
+  return {
+    boxes: withoutGroups(tasks.filter((task) => task.checkbox)),
+    bullets: tasks.filter((task) => !task.checkbox).map((task) => task.draft),
+    optional: new Set(tasks.filter((task) => task.checkbox?.isOptional).map((task) => task.draft.id)),
+    outside: nodes.filter((node) => !inside.has(node)),
+  };
 }
 
 function itemsIn(nodes: readonly Node[]): Item[] {
@@ -110,30 +118,36 @@ function withSentenceId(draft: Draft): Draft {
 }
 
 /** Item 2 above 2.1 and 2.2 has no work of its own, so what it says passes to them. */
-function withoutGroups(tasks: readonly ChecklistTask[]): ChecklistTask[] {
+function withoutGroups(tasks: readonly ChecklistTask[]): Draft[] {
   const groups: Draft[] = [];
-  const isPart = (part: Draft, whole: Draft): boolean =>
-    part.id.includes(".") && taskKey(part.id).startsWith(`${taskKey(whole.id)}-`);
-
   return tasks.flatMap((task, position) => {
     let group = groups.at(-1);
     for (; group && !isPart(task.draft, group); group = groups.at(-1)) groups.pop();
     const draft = group ? asPartOf(task.draft, group) : task.draft;
-    const next = tasks[position + 1];
-    if (!next || !isPart(next.draft, draft)) return [{ ...task, draft }];
+    if (!isGroup(draft, tasks, position + 1)) return [draft];
     groups.push(draft);
     return [];
   });
 }
 
+/** Kiro also nests only tests under an item, which then holds the work itself. */
+function isGroup(whole: Draft, tasks: readonly ChecklistTask[], from: number): boolean {
+  for (let part = tasks[from]; part && isPart(part.draft, whole); part = tasks[++from]) {
+    if (!part.checkbox?.isOptional && !/^write [\w -]{0,20}tests?\b/i.test(part.draft.title)) return true;
+  }
+  return false;
+}
+
+function isPart(part: Draft, whole: Draft): boolean {
+  return part.id.includes(".") && taskKey(part.id).startsWith(`${taskKey(whole.id)}-`);
+}
+
 function asPartOf(part: Draft, group: Draft): Draft {
+  const criteria = group.acceptanceCriteria.map((criterion) => `- ${criterion}`).join("\n");
+  const context = paragraphs(`Part of ${group.id}: ${group.title}`, group.description, criteria);
   return {
     ...part,
-    description: paragraphs(
-      part.description,
-      `Part of ${group.id}: ${shortTitle(group.title)}`,
-      group.description,
-    ),
+    description: paragraphs(part.description, context),
     status: part.status ?? (group.status === "done" ? undefined : group.status),
     references: [...group.references, ...part.references],
   };

@@ -11,9 +11,10 @@ export function readEntry(head: Node, id: string, rest: string, section: Section
   const checkbox = checkboxOf(head.text);
   const { title, fields } = splitTitle(head, rest);
   const marked = markedTitle(title, checkbox?.rest ?? head.text);
-  const body = readBody({ ...section, nodes: [...fields, ...section.nodes] });
+  const ticked = checkbox && checkboxStatus(checkbox, id, at);
+  const body = readBody({ ...section, nodes: [...fields, ...section.nodes] }, ticked === "done");
   const inTitle = dependenciesInProse(plain(title));
-  const ticked = checkbox && checkboxStatus(checkbox, at);
+
   return {
     ...body,
     at,

@@ -18,7 +18,7 @@ const LABELLED = /^[^\p{L}\d]{0,4}(?<label>\p{L}[\p{L} _()-]{1,24}?)\s?[:：=]\s
 const BETWEEN_FIELDS =
   /(?:[|·•]|[,;.—–] | - )\s?(?=\p{L}[\p{L} ]{1,20}:)|(?<=\S) {1,3}(?=(?:Status|Depends on):)/u;
 const IN_A_SENTENCE =
-  /(?:^|[.;] |\p{Pd} )(?:(?:this task|this|it) )?(?:is )?(?:depends (?:up)?on|dependent on|blocked by|requires|after(?= \S+(?: \d+)?$)) (?<value>.*?)(?:\. |$)/iu;
+  /(?:^|[.;] |\p{Pd} )(?:(?:this task|this|it) )?(?:is )?(?:depends (?:up)?on|dependent on|blocked by|(?<=^|this task )requires|after(?= \S+(?: \d+)?$)) (?<value>.*?)(?:\. |$)/iu;
 const IN_BRACKETS =
   /[([](?:depends(?: on)?|deps|blocked by|after|requires|needs):? (?<value>[^()[\]]*)[)\]]/giu;
 

@@ -1,4 +1,4 @@
-import { type Draft, quoted, refusal } from "../draft.ts";
+import { type Draft, located, quoted, refusal } from "../draft.ts";
 import { taskKey } from "../ids.ts";
 import { readEntry } from "./entry.ts";
 import { fieldsOn } from "./fields.ts";
@@ -7,6 +7,8 @@ import type { Node, Outline } from "./outline.ts";
 
 /** Numbered headings that gather tasks rather than being one. */
 const GROUPS = /^(?:phase|milestone|sprint|week|day|stage|wave|part|epic|release|version|v|q)$/;
+/** The letters of "task" out of order, or with one missing or doubled, before a number. */
+const MISSPELT_TASK = /^[task]{3,5}[-_ #]*\d/i;
 /** Below every real level, so that any real heading ends its section. */
 const BOLD_LINE_LEVEL = 7;
 
@@ -21,6 +23,7 @@ export interface HeadingTasks {
   readonly drafts: Draft[];
   /** The nodes that are in no task's section. */
   readonly outside: Node[];
+  readonly warnings: string[];
 }
 
 /** With `anyNumbered`, headings such as "1. Add login" or "Step 2: Deploy" are tasks too. */
@@ -30,16 +33,29 @@ export function readHeadings({ nodes, lines }: Outline, anyNumbered = false): He
   const isTask = ({ label }: Heading): boolean => label !== undefined && families.has(label.family);
   const drafts: Draft[] = [];
   const outside: Node[][] = [];
+  const warnings: string[] = [];
   let readUpTo = 0;
 
   headings.forEach((heading, position) => {
     const { node, index, level, label } = heading;
-    if (!label || !isTask(heading)) return checkNotMissingId(node);
+    if (!label || !isTask(heading)) {
+      // The first heading is the plan's title, which may well be "Task: Add billing".
+      if (position > 0) checkNotMissingId(node);
+      return;
+    }
     let next = position + 1;
     for (let later = headings[next]; later && later.level > level && !isTask(later);) {
       later = headings[++next];
     }
     const following = headings[next];
+    if (following?.level === level && !isTask(following)) {
+      const after = headings[next + 1];
+      const isBetweenTasks = after?.level === level && isTask(after);
+      if (isBetweenTasks || isNumbered(following)) {
+        const { at, text } = following.node;
+        warnings.push(located(at, `${quoted(text)} has no task id, so it was left out.`));
+      }
+    }
     const section = {
       nodes: nodes.slice(index + 1, following?.index),
       lines: lines.slice(node.at.line, following && following.node.at.line - 1),
@@ -49,7 +65,7 @@ export function readHeadings({ nodes, lines }: Outline, anyNumbered = false): He
     outside.push(nodes.slice(readUpTo, index));
     readUpTo = following?.index ?? nodes.length;
   });
-  return { drafts, outside: [...outside.flat(), ...nodes.slice(readUpTo)] };
+  return { drafts, warnings, outside: [...outside.flat(), ...nodes.slice(readUpTo)] };
 }
 
 /** Real headings, and lines such as "##Task-3" or "**Task-3: Title**" that are meant as one. */
@@ -93,7 +109,7 @@ function taskFamilies(
       families.has(label.family) ||
       (!holdsTasks() &&
         ((taskLevel === Infinity && (isTicket || (anyNumbered && label.isSetApart))) ||
-          hasFields(nodes.slice(index + 1, headings[position + 1]?.index))));
+          (label.isSetApart && hasFields(nodes.slice(index + 1, headings[position + 1]?.index)))));
     if (!isTask) return;
     families.add(label.family);
     taskLevel = Math.min(taskLevel, level);
@@ -109,9 +125,13 @@ function hasFields(nodes: readonly Node[]): boolean {
   return !listsTasks && nodes.some((node) => node.kind === "text" && fieldsOn(node).isOnlyFields);
 }
 
+function isNumbered({ label, node }: Heading): boolean {
+  return label ? !GROUPS.test(label.family) : /^task \S+:/i.test(node.text);
+}
+
 function checkNotMissingId({ text, at }: Node): void {
   const heading = plain(text);
-  if (at.line > 1 && /^task\s*(?:[:：]|\p{Pd}\s|[-_ #]*\d)/iu.test(heading)) {
+  if (MISSPELT_TASK.test(heading) || /^task\s*(?:[:：]|\p{Pd}\s)/iu.test(heading)) {
     throw refusal(at, `cannot read a task's id in ${quoted(heading)}. Write it as "Task-1: Title".`);
   }
 }

@@ -1,6 +1,6 @@
 import { type Place, quoted, refusal } from "../draft.ts";
 import { taskKey } from "../ids.ts";
-import { MAX_LINE_LENGTH } from "../limits.ts";
+
 import { familyOf } from "../lookup.ts";
 import type { TaskStatus } from "../task.ts";
 import { statusNamed } from "../vocabulary.ts";
@@ -25,7 +25,7 @@ const LABEL = new RegExp(
     String.raw`(?:(?<mark>\s*[:：|–—]|\s+-+(?=\s)|[.)](?!\d)|$)|\s)(?<rest>.*)$`,
   "su",
 );
-const CHECKBOX = /^\[(?<mark>\s*[^\s\]]?\s*)\](?!\()(?<optional>\\?\*(?=\s))?\s*/u;
+const CHECKBOX = /^\[(?<mark>\s{0,3}[^\s\]]?\s{0,3})\](?!\()(?<optional>\\?\*(?=\s))?\s*/u;
 const LEADING_SYMBOLS = /^(?:[\p{So}\uFE0F\u200D]\s*)*/u;
 const TRAILING_MARKER =
   /(?:[([]\W{0,3}(?<word>done|completed?|blocked|manual|cancell?ed|deferred|skipped|on hold)(?:(?::| \p{Pd}| by) [^()[\]]*)?[)\]]|(?<symbol>[✅✔✓☑⛔🚫])\uFE0F?(?: ?(?:done|completed?))?|\p{Pd} (?<bare>done|completed|blocked))[*_]*$/iu;
@@ -40,7 +40,7 @@ export function labelOf(text: string): Label | undefined {
       .replace(/ ?[\p{Pd}#] ?/gu, "-")
       .replace(/^-/, "")
       .replace(" ", "-"),
-    family: /^task[-_ ]/i.test(id) ? "task" : familyOf(taskKey(id)),
+    family: familyOf(taskKey(id)),
     rest: (close === "" && open !== "" ? rest.replace(open.replace("[", "]"), "") : rest).trim(),
     isSetApart: mark !== undefined || close !== "",
     isHyphenated: /\p{L}[-_]\d/u.test(id),
@@ -63,9 +63,10 @@ export function checkboxOf(text: string): Checkbox | undefined {
   return { mark, isOptional: Boolean(match.groups?.optional), rest: text.slice(match[0].length) };
 }
 
-export function checkboxStatus({ mark }: Checkbox, at: Place): TaskStatus | undefined {
+export function checkboxStatus({ mark }: Checkbox, id: string, at: Place): TaskStatus | undefined {
   if (/^[x✓✔✅]$/iu.test(mark)) return "done";
-  if (/^[~/-]?$/.test(mark)) return undefined;
+  // "[-]" is work in progress in Kiro's numbered lists, but cancelled work in note-taking tools.
+  if (/^[~/]?$/.test(mark) || (mark === "-" && /^\d/.test(id))) return undefined;
   throw refusal(at, `${quoted(`[${mark}]`)} is not a known checkbox. Use [ ] or [x].`);
 }
 
@@ -85,7 +86,7 @@ export function markedTitle(title: string, wholeLine: string): { title: string; 
 /** A line without emphasis, link targets or comments. */
 export function plain(text: string): string {
   return text
-    .slice(0, MAX_LINE_LENGTH)
+
     .replace(/<!--.{0,500}?-->|[*`\\]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu, "")
     .replace(/\[([^[\]]*)]\([^()]*\)/g, "$1")
     .trim();

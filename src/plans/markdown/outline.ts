@@ -24,7 +24,13 @@ export interface Outline {
   readonly unclosed: readonly { at: Place; what: string }[];
 }
 
-export const FRONT_MATTER = /^---[ \t]*\n(?=[\w#"'-]+.*:)([^]*?)\n---[ \t]*(?:\n|$)/;
+/** Starts with a `key:` line and holds no task heading, unlike the text between two rules. */
+export const FRONT_MATTER = /^---[ \t]*\n(?=[\w-]+:)((?:(?!\n#+ \D{0,20}\d+:)[^])*?)\n---[ \t]*(?:\n|$)/;
+
+/** Keeps the lines, so that those below keep their numbers. */
+export function withoutFrontMatter(text: string): string {
+  return text.replace(FRONT_MATTER, (matter) => matter.replace(/.+/g, ""));
+}
 
 // Underlined headings are off: a "---" between tasks would make a heading of the line above it.
 const parser = new MarkdownIt({ html: true }).disable(["lheading", "reference"]);

@@ -1,78 +1,74 @@
-import { type Draft, located, type Reading } from "../draft.ts";
-import { taskKey } from "../ids.ts";
+import { type Draft, located, paragraphs, type Reading } from "../draft.ts";
+import { isSentenceId, taskKey } from "../ids.ts";
 import { familyOf } from "../lookup.ts";
 import type { Source } from "../source.ts";
 import { agreedStatus } from "../vocabulary.ts";
 import { readChecklist } from "./checklist.ts";
-import { readHeadings } from "./headings.ts";
-import { checkIntact, FRONT_MATTER, type Node, type Outline, outlineOf } from "./outline.ts";
+import { type HeadingTasks, readHeadings } from "./headings.ts";
+import { checkIntact, type Outline, outlineOf, withoutFrontMatter } from "./outline.ts";
+import { filed } from "./sections.ts";
 import { inWrittenOrder, isOutlineNumber, isSpecKitId } from "./spec-tools.ts";
 import { checkNoLostTask, unreadCheckboxes, withOutsideDependencies } from "./strays.ts";
-import { firstLabel, readTable, taskTables } from "./table.ts";
+import { readTable, type Table, tableFamily, taskTables } from "./table.ts";
 
 /** Tasks may be headings, list items or table rows, and one file may mix them. */
 export function readMarkdown({ file, text }: Source): Reading {
-  const body = text.replace(FRONT_MATTER, (matter) =>
-    /^#+ .*\d/m.test(matter) ? matter : matter.replace(/.+/g, ""),
-  );
-  const outline = outlineOf({ file, text: body });
+  const outline = outlineOf({ file, text: withoutFrontMatter(text) });
   checkIntact(outline);
-  const reading = readTasks(outline, false);
-  return reading.drafts.length > 0 ? reading : readTasks(outline, true);
+  const reading = readTasks(outline, readHeadings(outline));
+  if (reading.drafts.some((draft) => !isSentenceId(draft.id))) return reading;
+
+  // With no ids to go by, "Step 1: Deploy" is a task, but a bare "1. Setup" may only head a checklist.
+  const numbered = readHeadings(outline, true);
+  const areTasks = numbered.drafts.every(({ id, description }) => !isOutlineNumber(id) || description !== "");
+  return areTasks || reading.drafts.length === 0 ? readTasks(outline, numbered) : reading;
 }
 
-function readTasks(outline: Outline, anyNumbered: boolean): Reading {
-  const { lines, nodes } = outline;
-  const headed = readHeadings(outline, anyNumbered);
+function readTasks({ lines, nodes }: Outline, headed: HeadingTasks): Reading {
   const tables = taskTables(headed.outside);
-  const tabled = tables.flatMap((table) => (firstLabel(table)?.family === "task" ? ["task"] : []));
-  const { tasks, outside } = readChecklist(
-    headed.outside,
-    lines,
-    new Set([...familiesOf(headed.drafts), ...tabled]),
-  );
-  const boxes = tasks.filter((task) => task.checkbox);
-  const warnings = unreadCheckboxes(outside);
+  const known = familiesOf(headed.drafts);
+  if (tables.some((table) => tableFamily(table) === "task")) known.add("task");
+  const { boxes, bullets, optional, outside } = readChecklist(headed.outside, lines, known);
+  const main = headed.drafts.length > 0 ? headed.drafts : boxes;
+  const isSequence = main.some(({ id }) => isSpecKitId(id) || (main === boxes && isOutlineNumber(id)));
 
-  if (
-    headed.drafts.length === 0 &&
-    boxes.some(({ draft }) => isSpecKitId(draft.id) || isOutlineNumber(draft.id))
-  ) {
-    const drafts = inWrittenOrder(
-      boxes.map((task) => ({ ...task, isOptional: task.checkbox?.isOptional ?? false })),
-    );
-    checkNoLostTask(outside, drafts);
-    return { drafts, warnings };
-  }
-
-  const families = familiesOf([...headed.drafts, ...boxes.map((task) => task.draft)]);
-  const rows = tables.map((table) => {
-    if (families.size === 0 || families.has(firstLabel(table)?.family ?? "?")) return readTable(table, lines);
-    warnings.push(located(table.header.at, "this table's ids are unlike the tasks', so it was left out."));
-    return [];
-  });
-  const bullets = tasks.filter((task) => !task.checkbox).map((task) => task.draft);
-  const merged = merge([headed.drafts, boxes.map((task) => task.draft), ...rows, bullets]);
+  const families = familiesOf([...headed.drafts, ...boxes]);
+  const isOfTasks = (table: Table): boolean => families.size === 0 || families.has(tableFamily(table) ?? "?");
+  // The spec tools' own tables and bullets only sum up their tasks.
+  const overviews = isSequence
+    ? []
+    : [...tables.filter(isOfTasks).map((table) => readTable(table, lines)), bullets];
+  const merged = merge([headed.drafts, boxes, ...overviews]);
   checkNoLostTask(nodes, merged);
-  const drafts = withOutsideDependencies(merged, outside);
-  const isSpecKit =
-    drafts.length > 0 && headed.drafts.length === drafts.length && drafts.every(({ id }) => isSpecKitId(id));
-  return { drafts: isSpecKit ? underHeadings(drafts, outside) : drafts, warnings };
+
+  const unticked = new Set(boxes.map((draft) => draft.id));
+  const steps = filed(isSequence ? merged : withOutsideDependencies(merged, outside), outside, nodes).map(
+    ({ draft, heading, status }) => ({
+      // An empty box under "Done" is still open.
+      draft: {
+        ...draft,
+        status: draft.status ?? (status === "done" && unticked.has(draft.id) ? undefined : status),
+      },
+      heading,
+      isOptional: optional.has(draft.id),
+    }),
+  );
+  return {
+    drafts: isSequence ? inWrittenOrder(steps) : steps.map((step) => step.draft),
+    warnings: [
+      ...headed.warnings,
+      ...unreadCheckboxes(outside),
+      ...tables
+        .filter((table) => !isOfTasks(table))
+        .map(({ header }) =>
+          located(header.at, "this table's ids are unlike the tasks', so it was left out."),
+        ),
+    ],
+  };
 }
 
 function familiesOf(drafts: readonly Draft[]): Set<string> {
-  return new Set(drafts.map(({ id }) => (/^task[-_]/i.test(id) ? "task" : familyOf(taskKey(id)))));
-}
-
-function underHeadings(drafts: readonly Draft[], outside: readonly Node[]): Draft[] {
-  const phases = outside.filter((node) => node.kind === "heading");
-  return inWrittenOrder(
-    drafts.map((draft) => ({
-      draft,
-      heading: phases.findLast(({ at }) => at.line < draft.at.line),
-      isOptional: false,
-    })),
-  );
+  return new Set(drafts.map(({ id }) => familyOf(taskKey(id))));
 }
 
 /** A later shape may repeat a task, as an overview table does. Within a shape, that is a duplicate. */
@@ -85,17 +81,20 @@ function merge(shapes: readonly (readonly Draft[])[]): Draft[] {
       const key = taskKey(draft.id);
       const position = positions.get(key) ?? Infinity;
       const first = position < earlier ? drafts[position] : undefined;
-      if (!first) positions.set(key, drafts.push(draft) - 1);
-      else {
-        drafts[position] = {
-          ...first,
-          title: first.title || draft.title,
-          status: agreedStatus(first.status, draft.status, draft.at),
-          references: [...first.references, ...draft.references],
-          acceptanceCriteria: [...new Set([...first.acceptanceCriteria, ...draft.acceptanceCriteria])],
-        };
-      }
+      if (first) drafts[position] = withRepeat(first, draft);
+      else positions.set(key, drafts.push(draft) - 1);
     }
   }
   return drafts.sort((a, b) => a.at.line - b.at.line);
+}
+
+function withRepeat(first: Draft, repeat: Draft): Draft {
+  return {
+    ...first,
+    title: first.title || repeat.title,
+    description: paragraphs(first.description, repeat.description),
+    status: agreedStatus(first.status, repeat.status, repeat.at),
+    references: [...first.references, ...repeat.references],
+    acceptanceCriteria: [...new Set([...first.acceptanceCriteria, ...repeat.acceptanceCriteria])],
+  };
 }

@@ -23,12 +23,13 @@ export function taskTables(nodes: readonly Node[]): Table[] {
     const names = columnNames(table);
     const isAboutTasks = (name: string): boolean =>
       [...TITLE_KEYS, "description"].includes(bareWord(name)) || fieldNamed(name) === "dependsOn";
-    return idColumn(table) >= 0 && (names.some(isAboutTasks) || firstLabel(table)?.family === "task");
+    return idColumn(table) >= 0 && (names.some(isAboutTasks) || tableFamily(table) === "task");
   });
 }
 
-export function firstLabel(table: Table): ReturnType<typeof labelOf> {
-  return labelOf(table.rows[0]?.cells?.[idColumn(table)] ?? "");
+/** The kind of id that a table's rows have, going by the first. */
+export function tableFamily(table: Table): string | undefined {
+  return labelOf(table.rows[0]?.cells?.[idColumn(table)] ?? "")?.family;
 }
 
 export function readTable(table: Table, lines: readonly string[]): Draft[] {
@@ -44,7 +45,7 @@ export function readTable(table: Table, lines: readonly string[]): Draft[] {
     const others = names.flatMap((name, column) => {
       const cell = cells[column] ?? "";
       const isText = (fieldNamed(name) ?? "criteria") === "criteria";
-      return column === ids ? [] : [entry(name || "Done", isText ? cell : plain(cell))];
+      return column === ids || name === "#" ? [] : [entry(name || "Done", isText ? cell : plain(cell))];
     });
     const draft = readRecord({
       kind: "mapping",
