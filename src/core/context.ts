@@ -31,7 +31,10 @@ export interface RunView<Input = unknown, Outputs = unknown> {
 
 /** A step runs from the top on every attempt, so it records what it must not do twice. */
 export interface StepContext<Input = unknown, Outputs = unknown> extends RunView<Input, Outputs> {
+  readonly workflow: string;
   readonly step: string;
+  /** The same for every attempt of this visit, and for no other visit of the run. */
+  readonly visitId: number;
   /** Aborts on pause, cancel, shutdown and takeover. Recording still works unless the step was taken away. */
   readonly signal: AbortSignal;
   /** Journals the facts in one write. Waits out a Redis outage; rejects if this attempt lost the step. */
@@ -97,6 +100,7 @@ export interface ChildRequest {
   readonly maxCostUsd?: number;
   /** Lists the child among the project's runs, as the latest for this subject. */
   readonly subject?: string;
+  readonly title?: string;
   /** Outputs that the child's steps can read from the start. */
   readonly outputs?: Readonly<Record<string, unknown>>;
 }
@@ -119,6 +123,8 @@ export interface RetryChanges {
   readonly maxCostUsd?: number;
   /** Enters this step afresh instead of going on where the run stopped. */
   readonly from?: string;
+  /** Forgets all outputs, visits and facts, and enters the first step. What was spent stays spent. */
+  readonly restart?: boolean;
   /** Put on record before the run goes on. */
   readonly facts?: readonly Fact[];
 }

@@ -21,11 +21,13 @@ export interface Wait {
   readonly needs?: string;
 }
 
-/** Ends the run in mid-visit. A retry continues the same visit, with its facts. */
+/** Ends the run until a person retries it. */
 export interface Halt {
   readonly kind: "halt";
   readonly status: "blocked" | "failed";
   readonly reason: Reason;
+  /** A retry then visits the step afresh. Otherwise it continues this visit, with its facts. */
+  readonly afresh?: boolean;
 }
 
 export type StepResult<Outcome extends string = string, Output = unknown> =
@@ -37,10 +39,10 @@ export function wait(why: string, options: Pick<Wait, "until" | "needs"> = {}): 
   return { kind: "wait", why, ...options };
 }
 
-export function block(code: string, message: string): Halt {
-  return { kind: "halt", status: "blocked", reason: { code, message } };
+export function block(code: string, message: string, options: Pick<Halt, "afresh"> = {}): Halt {
+  return { kind: "halt", status: "blocked", reason: { code, message }, ...options };
 }
 
-export function fail(code: string, message: string): Halt {
-  return { kind: "halt", status: "failed", reason: { code, message } };
+export function fail(code: string, message: string, options: Pick<Halt, "afresh"> = {}): Halt {
+  return { kind: "halt", status: "failed", reason: { code, message }, ...options };
 }

@@ -1,0 +1,64 @@
+import { type Catalogue, workflowNamed } from "../catalogue.ts";
+import type { RetryChanges } from "../context.ts";
+import { SetupError } from "../errors.ts";
+import { type Change, journalFormat, type RunStarted } from "../events.ts";
+import type { Fact } from "../facts.ts";
+import type { Workflow } from "../workflow.ts";
+import { whyUnfit } from "./attempts.ts";
+import { type Decision, factChanges } from "./decision.ts";
+import { after, enter, nodeOf } from "./routing.ts";
+
+export type StartRequest = Omit<RunStarted, "type" | "format" | "workflow" | "shape">;
+
+export function start(workflow: Workflow, request: StartRequest): Change[] {
+  const { name, shape, graph } = workflow;
+  const input = workflow.input.parse(request.input);
+  return [
+    { type: "run.started", format: journalFormat, workflow: name, shape, ...request, input },
+    { type: "step.entered", step: graph.start, queue: nodeOf(workflow, graph.start).step.queue },
+  ];
+}
+
+/** A pause takes hold at the step's next write, so that no paid call is cut, unless it is `atOnce`. */
+export function pause(by: string, atOnce: boolean): Decision {
+  return ({ ending, paused }) =>
+    ending || (paused && (paused.atOnce || !atOnce))
+      ? []
+      : [{ type: "run.paused", by: paused?.by ?? by, atOnce }];
+}
+
+export function resume(by: string): Decision {
+  return ({ paused }) => (paused ? [{ type: "run.resumed", by }] : []);
+}
+
+export function cancel(by: string): Decision {
+  const reason = { code: "cancelled", message: `Cancelled by ${by}.` };
+  return ({ ending }) =>
+    ending && ending.status !== "blocked"
+      ? []
+      : [{ type: "run.ended", status: "cancelled", reason, retryAt: ending?.retryAt }];
+}
+
+export function signal(by: string, { name, data }: Fact): Decision {
+  return () => [{ type: "signal", name, data, by }];
+}
+
+/** Continues a run that has ended. One that is under way is left alone, so racing retries make one. */
+export function retry(catalogue: Catalogue, by: string, changes: RetryChanges = {}): Decision {
+  return (state, now) => {
+    const { ending } = state;
+    const { maxCostUsd, restart, facts, from } = changes;
+    if (!ending || (ending.status === "passed" && from === undefined)) return [];
+    const why = whyUnfit(catalogue, state);
+    if (why) throw new SetupError(`Run ${state.id} cannot be retried here. ${why}`);
+
+    const workflow = workflowNamed(catalogue, state.workflow);
+    const input = changes.input === undefined ? undefined : workflow.input.parse(changes.input);
+    const retried: Change[] = [
+      { type: "run.retried", by, input, maxCostUsd, restart },
+      ...factChanges(facts),
+    ];
+    const step = restart ? workflow.graph.start : (from ?? ending.retryAt);
+    return step === undefined ? retried : [...retried, enter(workflow, after(state, retried, now), step)];
+  };
+}

@@ -1,0 +1,20 @@
+import type { RunStatus } from "../core/context.ts";
+
+export type Keys = ReturnType<typeof keysOf>;
+
+/** Every Redis key and channel of one project. */
+export function keysOf(project: string) {
+  const prefix = `greenbranch:${project}`;
+  return {
+    queues: `${prefix}:queue`,
+    journal: (runId: string) => `${prefix}:journal:${runId}`,
+    summaries: `${prefix}:summaries`,
+    runs: (status?: RunStatus) => `${prefix}:runs:${status ?? "all"}`,
+    subjects: `${prefix}:subjects`,
+    owed: `${prefix}:owed`,
+    settled: `${prefix}:settled`,
+    workers: `${prefix}:workers`,
+    worker: (id: string) => `${prefix}:worker:${id}`,
+    cooldowns: `${prefix}:cooldowns`,
+  };
+}

@@ -1,0 +1,10 @@
+export type { Child, RunStatus, RunView, StepContext } from "./core/context.ts";
+export { defineService } from "./core/context.ts";
+export { SetupError } from "./core/errors.ts";
+export { defineFact } from "./core/facts.ts";
+export { block, fail, type Halt, wait } from "./core/results.ts";
+export { type RunState, statusOf } from "./core/state.ts";
+export { type Step, step } from "./core/step.ts";
+export { done, type Workflow, workflow } from "./core/workflow.ts";
+export { type Engine, openEngine } from "./engine/engine.ts";
+export { parallel } from "./steps/parallel.ts";
