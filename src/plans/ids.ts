@@ -23,12 +23,8 @@ export function branchName({ id, title }: Pick<Task, "id" | "title">): string {
 }
 
 /** The id of a task that has only words. It survives rewrapping, and moving within a plan. */
-export function sentenceId(sentence: string): string {
-  return `task-${digest(sentence.normalize().trim().replace(/\s+/g, " ")).slice(0, 6)}`;
-}
-
-export function isSentenceId(id: string): boolean {
-  return /^task-[\da-f]{6}$/.test(id);
+export function hashedId(words: string, digits: number): string {
+  return `task-${digest(words.normalize().trim().replace(/\s+/g, " ")).slice(0, digits)}`;
 }
 
 function boundedId(id: string): string {

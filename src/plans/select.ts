@@ -1,6 +1,6 @@
 import { SetupError } from "../core/errors.ts";
 import { quoted, shortTitle } from "./draft.ts";
-import { sentenceId } from "./ids.ts";
+import { hashedId } from "./ids.ts";
 import { IdLookup } from "./lookup.ts";
 import type { Plan, Task } from "./task.ts";
 
@@ -45,7 +45,7 @@ export function isIssueUrl(text: string): boolean {
 
 function sentenceTask(sentence: string): Task {
   return {
-    id: sentenceId(sentence),
+    id: hashedId(sentence, 6),
     title: shortTitle(sentence).replace(/\.$/, ""),
     description: sentence,
     status: "todo",

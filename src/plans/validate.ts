@@ -5,6 +5,7 @@ import { MAX_DEPENDENCIES, MAX_ID_LENGTH, MAX_TASKS } from "./limits.ts";
 import { findCycle } from "./order.ts";
 import { ReferenceResolver } from "./references.ts";
 import type { Plan, Task } from "./task.ts";
+import { unreadLabels } from "./unread-labels.ts";
 
 /** The checks that every format shares. */
 export function validatedPlan(source: string, { drafts, warnings, part }: Reading): Plan {
@@ -16,7 +17,11 @@ export function validatedPlan(source: string, { drafts, warnings, part }: Readin
     dependsOn: [...(dependencies.get(draft.id) ?? [])],
   }));
   checkAcyclic(linked);
-  return { source: part === undefined ? source : `${source}#${part}`, tasks: linked.map(toTask), warnings };
+  return {
+    source: part === undefined ? source : `${source}#${part}`,
+    tasks: linked.map(toTask),
+    warnings: [...warnings, ...unreadLabels(drafts)],
+  };
 }
 
 function checkCount(source: string, drafts: readonly Draft[]): void {

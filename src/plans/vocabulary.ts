@@ -31,7 +31,10 @@ const OFTEN_MISSPELT = ["dependson", "dependencies", "acceptancecriteria"];
 
 /** `Depends on`, `depends_on` and `dependsOn` are one label. */
 export function bareWord(text: string): string {
-  return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  return text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, "");
 }
 
 export function fieldNamed(label: string): Field | undefined {
@@ -49,8 +52,10 @@ export function referenceUnder(field: Field, text: string, at: Place): Reference
   return { text, at, maybeProse: field !== "dependsOn", reversed: field === "blocks" };
 }
 
-/** Reads past decoration and remarks, as in "✅ Done (May)" or "blocked by legal". */
+/** Reads past decoration and remarks, as in "✅ Done (May)" or "blocked by legal", but not "50% done". */
 export function statusNamed(text: string): TaskStatus | undefined {
+  if (/^\P{L}*(?:done|complete).*\b(?:except|but|partly|partial|not)|^\W*\d+ ?%/iu.test(text))
+    return undefined;
   const [words = ""] = text.replace(/^\P{L}+/u, "").split(/[(,;:.—–\d]|\s(?:-|by|until|for)\s/, 1);
   const symbol = text.replace(/[\s\uFE0F]/g, "");
   return STATUS_WORDS.get(bareWord(words) || symbol) ?? (/^\[x]$/i.test(symbol) ? "done" : undefined);

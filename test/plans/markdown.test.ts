@@ -99,6 +99,8 @@ describe("headings", () => {
     "### Dependencies\n\n- Task-1\n- zod\n- Task-2",
     "Status: todo | Depends on: Task-1 & Task-2",
     "Depnds on: Task-1, Task-2",
+    "Depends on: Task-1\nand Task-2",
+    "Depends on:\n\nTask-1, Task-2",
     "Depends on Task-1 and Task-2",
     "Add it. This task depends on Task-1 and Task-2.",
     "Requires: Node 20, Task-1, Task-2",
@@ -133,6 +135,8 @@ describe("headings", () => {
     ["A\n- Status: blocked by legal", "blocked"],
     ["A\nStatus: won't do", "blocked"],
     ["A\nStatus: Manual", "manual"],
+    ["A\nBlocked: waiting for legal", "blocked"],
+    ["A\nIt answers so.\nStatus: 404\n- [ ] Status: shown", "todo"],
     ["A ✅", "done"],
     ["A [BLOCKED]", "blocked"],
     ["A (manual)", "manual"],
@@ -154,6 +158,13 @@ describe("lists and tables", () => {
     );
     expect(brief(plan)).toEqual(["Task-1 done", "Task-2 <- Task-1", "Task-3 <- Task-2"]);
     expect(plan.tasks[1]).toMatchObject({ description: "Use joins.", acceptanceCriteria: ["Indexed"] });
+  });
+
+  test("a checklist may mix kinds of ticket", () => {
+    expect(brief(markdown("- [ ] SHOP-1: A", "- [ ] BUG-2 B (after SHOP-1)"))).toEqual([
+      "SHOP-1",
+      "BUG-2 <- SHOP-1",
+    ]);
   });
 
   test("an item with no id keeps its own when lines move", () => {
@@ -189,6 +200,22 @@ describe("lists and tables", () => {
     ]);
   });
 
+  test.each([
+    ["Зависит от: Task-1", /^PLAN.md:3: Task-2 names Task-1 under "Зависит от"/],
+    ["- **Builds on**: Task 1\n- Related: Task-1", /^PLAN.md:3: .*"Builds on"/],
+    ["# Order\nTask-1 → Task-2", /^PLAN.md:6: arrows/],
+  ])("warns that %j is not a dependency", (line, warning) => {
+    expect(markdown(TWO, line).warnings).toEqual([expect.stringMatching(warning)]);
+  });
+
+  test("like items under different headings are different tasks", () => {
+    const { tasks } = markdown("## Billing", "- [ ] Write tests", "## Search", "- [ ] Write tests");
+    expect(tasks.map((task) => task.description)).toEqual([
+      'Listed under "Billing".',
+      'Listed under "Search".',
+    ]);
+  });
+
   test("warns of what it leaves out", () => {
     const plan = markdown(
       FIRST,
@@ -212,6 +239,8 @@ test.each([
   [`${TWO}Depends on Task-1 being merged`, /^PLAN.md:4: cannot read/],
   [`${FIRST}Depends on: 2\n## Task-2: B\nDepends on: 1`, /^PLAN.md:1: .*cycle: Task-1 -> Task-2 -> Task-1/],
   [`${FIRST}Depends on: Task-1`, /^PLAN.md:1: .*cycle: Task-1 -> Task-1/],
+  [`${FIRST}Status: 50% done`, /^PLAN.md:2: .*not a known status/],
+  [`${FIRST}Status: done, except the tests`, /^PLAN.md:2: .*not a known status/],
   [`${FIRST}Status: dnoe`, /^PLAN.md:2: "dnoe" is not a known status/],
   ["## Task-1: A ✅\nStatus: blocked", /^PLAN.md:1: .*both done and blocked/],
   ["- [?] Task-1: A", /^PLAN.md:1: "\[\?]" is not a known checkbox/],

@@ -1,5 +1,5 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
-import { type Place, refusal } from "../draft.ts";
+import { type Place, quoted, refusal } from "../draft.ts";
 import type { Source } from "../source.ts";
 import { type Entry, mapping, type Value } from "./value.ts";
 
@@ -38,11 +38,12 @@ export function parseJson({ file, text }: Source): Value {
         const scalar = { kind: "scalar", at: placeOf(line), text: value === null ? "" : written } as const;
         current.entries.push([current.key, scalar]);
       },
-      onError(code, _offset, _length, line) {
+      onError(code, offset, length, line) {
         const reason = printParseErrorCode(code)
           .replace(/\B[A-Z](?=[a-z])/g, " $&")
           .toLowerCase();
-        throw refusal(placeOf(line), `this is not valid JSON: ${reason}.`);
+        const found = length > 0 ? quoted(text.slice(offset, offset + length)) : "the end";
+        throw refusal(placeOf(line), `this is not valid JSON: ${reason} at ${found}.`);
       },
     },
     { allowTrailingComma: true, allowEmptyContent: true },

@@ -4,14 +4,14 @@ import { bareWord } from "../vocabulary.ts";
 /** YAML, JSON or a table row. Scalars stay text, so that the id `1.10` is not read as `1.1`. */
 export type Value = Scalar | List | Mapping;
 
-export interface Scalar {
+interface Scalar {
   readonly kind: "scalar";
   readonly at: Place;
   /** Empty for null. */
   readonly text: string;
 }
 
-export interface List {
+interface List {
   readonly kind: "list";
   readonly at: Place;
   readonly items: readonly Value[];

@@ -2,7 +2,7 @@ import type { Draft, Reference } from "../draft.ts";
 import type { TaskStatus } from "../task.ts";
 import { agreedStatus, type Field, readStatus, referenceUnder, statusNamed } from "../vocabulary.ts";
 import { fieldsOn } from "./fields.ts";
-import { checkboxOf, plain } from "./label.ts";
+import { checkboxOf, labelOf, plain } from "./label.ts";
 import type { Node } from "./outline.ts";
 
 /** The lines under a task's heading or item. */
@@ -27,9 +27,9 @@ export function readBody(section: Section, isTicked: boolean): Body {
     isAtTop &&= fields.length > 0 || /^[^:]{1,30}:./.test(node.text) || node.cells !== undefined;
     for (const { field, value } of fields) {
       if (field === "criteria") continue;
-      if (field === "status" && !isAtTop && describesData(node)) continue;
+      if (field === "status" && (checkboxOf(node.text) || (!isAtTop && describesData(node)))) continue;
       if (field === "status" && isTicked && !statusNamed(value)) continue;
-      const continued = value === "" || /(?:,|\band)$/.test(value) ? valuesAfter(nodes, index) : [];
+      const continued = isUnfinished(value, nodes[index + 1]) ? valuesAfter(nodes, index) : [];
       for (const { text, at } of [{ text: value, at: node.at }, ...continued]) {
         const written = plain(checkboxOf(text)?.rest || text);
         if (field !== "status") references.push(referenceUnder(field, written, at));
@@ -53,7 +53,16 @@ export function readBody(section: Section, isTicked: boolean): Body {
 /** Further down, "- status: string" or "State: closed" is about the software, not the task. */
 function describesData({ kind, text }: Node): boolean {
   const line = plain(text);
-  return /^state/i.test(line) || text.startsWith("`") || (kind !== "text" && !/Status\W+\p{L}/u.test(line));
+  return (
+    /^state|: [1-5]\d\d\b/i.test(line) ||
+    text.startsWith("`") ||
+    (kind !== "text" && !/Status\W+\p{L}/u.test(line))
+  );
+}
+
+function isUnfinished(value: string, next: Node | undefined): boolean {
+  const isWrapped = next?.kind === "text" && /^(?:,|and |&)/.test(next.text) && /\d$/.test(value);
+  return value === "" || /(?:,|\band)$/.test(value) || isWrapped;
 }
 
 /** The list or the line that carries on a field whose own line is unfinished. */
@@ -62,7 +71,8 @@ function valuesAfter(nodes: readonly Node[], index: number): Node[] {
   const first = nodes[index + 1];
   if (!label || !first || isField(first)) return [];
   if (first.kind === "text") {
-    if (label.kind !== "heading" && first.at.line > label.at.line + 1) return [];
+    const isApart = label.kind !== "heading" && first.at.line > label.at.line + 1;
+    if (isApart && !labelOf(first.text.replace(",", ":"))?.isSetApart) return [];
     return first.text.endsWith(",") ? [first, ...valuesAfter(nodes, index + 1)] : [first];
   }
   if (first.kind !== "item" || (label.kind === "item" && first.level <= label.level)) return [];

@@ -1,9 +1,13 @@
 import { type Draft, paragraphs } from "../draft.ts";
-import { sentenceId, taskKey } from "../ids.ts";
+import { hashedId, taskKey } from "../ids.ts";
 import type { Section } from "./body.ts";
 import { readEntry } from "./entry.ts";
 import { type Checkbox, checkboxOf, type Label, labelOf } from "./label.ts";
 import type { Node } from "./outline.ts";
+
+/** Enough that the longest plan is unlikely to hold two alike. */
+const HASH_DIGITS = 12;
+const HASHED_ID = new RegExp(`^task-[0-9a-f]{${HASH_DIGITS}}$`);
 
 interface Item {
   readonly node: Node;
@@ -58,13 +62,13 @@ export function readChecklist(
 
   const inside = new Set<Node>();
   const tasks = heads.map((item, position) => {
-    const { node, checkbox } = item;
+    const { node, checkbox, heading } = item;
     const section = sectionOf(item, heads[position + 1], nodes, lines);
     for (const member of [node, ...section.nodes]) inside.add(member);
     const id = idOf(item);
     const text = id === undefined ? (checkbox?.rest ?? "") : (item.label?.rest ?? "");
     const draft = readEntry(node, id ?? "", text, section);
-    return { draft: id === undefined ? withSentenceId(draft) : draft, checkbox };
+    return { draft: id === undefined ? withHashedId(draft, heading) : draft, checkbox };
   });
   return {
     boxes: withoutGroups(tasks.filter((task) => task.checkbox)),
@@ -84,16 +88,15 @@ function itemsIn(nodes: readonly Node[]): Item[] {
   });
 }
 
-/** The commonest kind of id among the checkboxes: beside `T001`, `FR-001` is a requirement. */
+/** The kinds of id that checkboxes start with. Beside spec-kit's `T001`, `FR-001` is a requirement. */
 function familiesOf(items: readonly Item[]): Set<string> {
-  const counts = new Map<string, number>();
+  const families = new Set<string>();
   for (const { label, checkbox, node } of items) {
-    if (!label || !checkbox) continue;
-    const isId = label.isSetApart || /^(?:T\d|\d+\.\d|\p{Lu}{2,}-\d)/u.test(label.id);
-    if (isId && node.level === 1) counts.set(label.family, (counts.get(label.family) ?? 0) + 1);
+    if (!label || !checkbox || node.level > 1) continue;
+    if (label.isSetApart || /^(?:T\d|\d+\.\d|\p{Lu}{2,}-\d)/u.test(label.id)) families.add(label.family);
   }
-  const [commonest = "task"] = [...counts].sort((a, b) => b[1] - a[1]).map(([family]) => family);
-  return new Set(["task", counts.has("t") ? "t" : commonest]);
+  const toolsOwn = ["t", ""].find((family) => families.has(family));
+  return new Set(["task", ...(toolsOwn === undefined ? families : [toolsOwn])]);
 }
 
 function sectionOf(
@@ -113,8 +116,15 @@ function sectionOf(
 }
 
 /** An id from its words, since one from its position would pass to another task when lines move. */
-function withSentenceId(draft: Draft): Draft {
-  return { ...draft, id: sentenceId(paragraphs(draft.title, draft.description)) };
+function withHashedId(draft: Draft, heading: Node | undefined): Draft {
+  // "Write tests" means one thing under "Billing" and another under "Search".
+  const place = heading && heading.level > 1 ? `Listed under "${heading.text}".` : "";
+  const description = paragraphs(draft.description, place);
+  return { ...draft, description, id: hashedId(paragraphs(draft.title, description), HASH_DIGITS) };
+}
+
+export function hasWrittenId({ id }: Draft): boolean {
+  return !HASHED_ID.test(id);
 }
 
 /** Item 2 above 2.1 and 2.2 has no work of its own, so what it says passes to them. */

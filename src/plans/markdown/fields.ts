@@ -17,6 +17,9 @@ const LABELLED = /^[^\p{L}\d]{0,4}(?<label>\p{L}[\p{L} _()-]{1,24}?)\s?[:：=]\s
 /** Between the fields of "Status: todo | Depends on: Task-1". */
 const BETWEEN_FIELDS =
   /(?:[|·•]|[,;.—–] | - )\s?(?=\p{L}[\p{L} ]{1,20}:)|(?<=\S) {1,3}(?=(?:Status|Depends on):)/u;
+/** "Blocked: waiting for legal" and "Manual: yes". */
+const STATUS_FLAG =
+  /^(?<status>Blocked(?=: (?![Nn]o|[Ff]alse)\p{L})|(?:Done|Manual)(?=: (?:[Yy]es|[Tt]rue)$))/u;
 const IN_A_SENTENCE =
   /(?:^|[.;] |\p{Pd} )(?:(?:this task|this|it) )?(?:is )?(?:depends (?:up)?on|dependent on|blocked by|(?<=^|this task )requires|after(?= \S+(?: \d+)?$)) (?<value>.*?)(?:\. |$)/iu;
 const IN_BRACKETS =
@@ -38,6 +41,8 @@ export function fieldsOn({ kind, text, cells }: Node): FieldLine {
     const field = label && fieldNamed(label);
     return field ? [{ field, value }] : [];
   });
+  const flag = STATUS_FLAG.exec(line)?.groups?.status;
+  if (flag) return { fields: [{ field: "status", value: flag }, ...fields], isOnlyFields: false };
   if (fields.length === 0) return { fields: dependenciesInProse(line), isOnlyFields: false };
   const isOnlyFields =
     !cells &&

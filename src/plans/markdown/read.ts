@@ -1,14 +1,14 @@
 import { type Draft, located, paragraphs, type Reading } from "../draft.ts";
-import { isSentenceId, taskKey } from "../ids.ts";
+import { taskKey } from "../ids.ts";
 import { familyOf } from "../lookup.ts";
 import type { Source } from "../source.ts";
 import { agreedStatus } from "../vocabulary.ts";
-import { readChecklist } from "./checklist.ts";
+import { hasWrittenId, readChecklist } from "./checklist.ts";
 import { type HeadingTasks, readHeadings } from "./headings.ts";
 import { checkIntact, type Outline, outlineOf, withoutFrontMatter } from "./outline.ts";
 import { filed } from "./sections.ts";
 import { inWrittenOrder, isOutlineNumber, isSpecKitId } from "./spec-tools.ts";
-import { checkNoLostTask, unreadCheckboxes, withOutsideDependencies } from "./strays.ts";
+import { checkNoLostTask, unreadArrows, unreadCheckboxes, withOutsideDependencies } from "./strays.ts";
 import { readTable, type Table, tableFamily, taskTables } from "./table.ts";
 
 /** Tasks may be headings, list items or table rows, and one file may mix them. */
@@ -16,7 +16,7 @@ export function readMarkdown({ file, text }: Source): Reading {
   const outline = outlineOf({ file, text: withoutFrontMatter(text) });
   checkIntact(outline);
   const reading = readTasks(outline, readHeadings(outline));
-  if (reading.drafts.some((draft) => !isSentenceId(draft.id))) return reading;
+  if (reading.drafts.some(hasWrittenId)) return reading;
 
   // With no ids to go by, "Step 1: Deploy" is a task, but a bare "1. Setup" may only head a checklist.
   const numbered = readHeadings(outline, true);
@@ -58,6 +58,7 @@ function readTasks({ lines, nodes }: Outline, headed: HeadingTasks): Reading {
     warnings: [
       ...headed.warnings,
       ...unreadCheckboxes(outside),
+      ...(isSequence ? [] : unreadArrows(outside)),
       ...tables
         .filter((table) => !isOfTasks(table))
         .map(({ header }) =>

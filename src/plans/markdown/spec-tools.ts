@@ -33,12 +33,12 @@ export function inWrittenOrder(steps: readonly Step[]): Draft[] {
   let parallelUnder: { heading: Node | undefined } | undefined;
   for (const { draft, heading, isOptional } of steps) {
     const tags = LEADING_TAGS.exec(draft.title)?.[0] ?? "";
-    const title = draft.title.slice(tags.length);
+    const title = draft.title.slice(tags.length).replace(/^: /, "");
     const isCheckpoint = CHECKPOINT.test(title);
     const step: Draft = {
       ...draft,
       title,
-      description: paragraphs(draft.description, origin(draft, heading, tags)),
+      description: paragraphs(draft.description, title && origin(draft, heading, tags)),
       status: draft.status ?? (isCheckpoint ? "manual" : undefined),
     };
     const optional = isOptional || isCheckpoint;

@@ -22,10 +22,10 @@ export function checkNoLostTask(nodes: readonly Node[], drafts: readonly Draft[]
     const isKnown = [label.id, label.id.replace(/\..*/, "")].some((id) => keys.has(taskKey(id)));
     if (isKnown || keys.has(taskKey(`${label.id}.1`))) continue;
     if (label.isSetApart || /^#|^\S\[/.test(text)) {
-      throw refusal(
-        at,
-        `${label.id} looks like a task, but is not written as one. Give it a heading or a checkbox as the others have, or put an example in a code fence.`,
-      );
+      const fix = text.startsWith("|")
+        ? "A table has no blank lines, and as many cells in its header as in the rule under it."
+        : "Give it a heading or a checkbox as the others have, or put an example in a code fence.";
+      throw refusal(at, `${label.id} looks like a task, but is not written as one. ${fix}`);
     }
   }
 }
@@ -75,4 +75,11 @@ export function unreadCheckboxes(outside: readonly Node[]): string[] {
     isWarned = true;
     return [located(at, "this checklist is part of no task and has no task ids, so it was left out.")];
   });
+}
+
+/** People draw arrows both ways, so "Task-1 -> Task-2" does not say which waits. */
+export function unreadArrows(outside: readonly Node[]): string[] {
+  const arrow = outside.find(({ text }) => /\d ?(?:-->|->|<-|[→←]) ?\p{L}+[-_ ]?\d/u.test(plain(text)));
+  const message = 'arrows are not read as dependencies. Write "Task-2 depends on Task-1".';
+  return arrow ? [located(arrow.at, message)] : [];
 }
