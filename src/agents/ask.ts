@@ -47,7 +47,6 @@ export async function askModel(
   const inquiry = { context, conversation, tools, candidate, patience };
   const answer = await callWithRetries(inquiry);
   if ("kind" in answer) return answer;
-  context.signal.throwIfAborted();
   return answer.outcome === "ok" ? undefined : respondTo(answer, inquiry);
 }
 

@@ -84,6 +84,14 @@ describe.each(PROVIDERS)("%s", (provider) => {
     });
   });
 
+  test("does not retry an address that answers with a web page", async () => {
+    const page = { status: 200, headers: { "content-type": "text/html" }, body: "<p>Sign in</p>" };
+    expect(await ask(provider, page)).toMatchObject({
+      outcome: "rejected",
+      detail: expect.stringContaining("base URL"),
+    });
+  });
+
   test("a refused connection costs nothing", async () => {
     const models = await startModels(() => reply());
     await models.close();
@@ -122,6 +130,7 @@ test.each([
   ["google", { status: 502, body: "<html>Bad gateway</html>" }, { outcome: "unavailable" }],
   ["anthropic", rejection(400, "Your credit balance is too low"), { outcome: "rejected" }],
   ["openai-compatible", { status: 402 }, { outcome: "rejected" }],
+  ["anthropic", { status: 307, headers: { location: "/v1/messages" } }, { outcome: "rejected" }],
   ["openai", { status: 401 }, { outcome: "rejected" }],
   [
     "anthropic",

@@ -43,8 +43,8 @@ describe("checkAgents", () => {
     },
   );
 
-  test("refuses a base URL with no scheme", () => {
-    const check = checking(model("openai/gpt-6.2-sol"), { ...keys, OPENAI_BASE_URL: "localhost:4000" });
+  test.each(["localhost:4000", "https://user:pass@proxy/v1"])("refuses the base URL %s", (url) => {
+    const check = checking(model("openai/gpt-6.2-sol"), { ...keys, OPENAI_BASE_URL: url });
     expect(check).toThrow("OPENAI_BASE_URL must be a URL");
   });
 });

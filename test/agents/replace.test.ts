@@ -28,9 +28,9 @@ test.each([
 });
 
 test.each([
-  ["two matches", "x\ny\nx\n", "x", "z", "2 places (at lines 1, 3)"],
-  ["overlapping matches", "aaa", "aa", "b", "2 places"],
-  ["two loose matches", " a  b\n\ta   b\n", "a b", "z", "2 places"],
+  ["two matches", "x\ny\nx\n", "x", "z", "several places (at lines 1, 3)"],
+  ["overlapping matches", "aaa", "aa", "b", "several places"],
+  ["two loose matches", " a  b\n\ta   b\n", "a b", "z", "several places"],
   ["a different text", "one\ntwo\n", "one\nthree", "z", "first line is at line 1"],
   ["blank lines alone", "a\n\nb", "  \n", "z", "not found"],
   [

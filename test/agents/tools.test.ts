@@ -206,6 +206,15 @@ describe("commands", () => {
     expect(await use(slow)).toMatchObject(refusal("Stopped after 1 s"));
   });
 
+  test("dependencies are installed only when one is read or a command runs", async () => {
+    const command = "mkdir -p node_modules/dep && echo types > node_modules/dep/index.d.ts";
+    const install = { command, manager: null, directory: "." };
+    const { use, at } = await toolsOn({ "package.json": "{}" }, { settings: { install } });
+    await use(read("package.json"));
+    expect(existsSync(at("node_modules"))).toBe(false);
+    expect((await use(read("node_modules/dep/index.d.ts"))).output).toBe("1\ttypes");
+  });
+
   test("still run when the install fails, and say so", async () => {
     const install = { command: "echo no such package; exit 1", manager: null, directory: "." };
     const { use } = await toolsOn({}, { settings: { install } });

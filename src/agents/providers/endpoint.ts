@@ -28,9 +28,11 @@ export function endpointOf(model: ModelSettings, env: NodeJS.ProcessEnv): Endpoi
 function urlOf(model: ModelSettings, env: NodeJS.ProcessEnv): string {
   const { variable, standard, version } = addresses[model.provider];
   const written = model.baseUrl ?? ((variable && env[variable]?.trim()) || standard) ?? "";
-  if (!/^https?:\/\//i.test(written) || !URL.canParse(written)) {
+  if (!/^https?:\/\/[^/@]+(\/|$)/i.test(written) || !URL.canParse(written)) {
     const source = model.baseUrl || !variable ? `The baseUrl of ${modelName(model)}` : variable;
-    throw new SetupError(`${source} must be a URL that starts with http:// or https://.`);
+    throw new SetupError(
+      `${source} must be a URL that starts with http:// or https:// and holds no password.`,
+    );
   }
   const url = written.replace(/\/+$/, "");
   return url.endsWith(version) ? url : url + version;

@@ -14,6 +14,8 @@ export interface Fault {
   readonly billable: boolean;
 }
 
+export class NotAStream extends Error {}
+
 const lenient = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 const text = lenient(z.string());
 
@@ -59,6 +61,7 @@ const NEVER_SENT =
 
 /** Reads status, headers and error fields. A model's own words never get here. */
 export function classify(error: unknown, now: number): Fault {
+  if (error instanceof NotAStream) return { outcome: "rejected", detail: error.message, billable: true };
   const call = APICallError.isInstance(error) ? error : undefined;
   const fields = ErrorBody.safeParse(call ? parseJson(call.responseBody) : error).data ?? {};
   const refused = call?.statusCode !== undefined && call.statusCode >= 300;
@@ -109,12 +112,13 @@ function statedDelay(headers: Record<string, string>, fields: ErrorFields, now: 
 }
 
 function causesOf(error: unknown): unknown[] {
+  if (error instanceof AggregateError) return error.errors.flatMap(causesOf);
   return error instanceof Error && error.cause !== undefined ? [error, ...causesOf(error.cause)] : [error];
 }
 
 function isBeforeSending(error: unknown): boolean {
   const { code = "", syscall } = z.object({ code: text, syscall: text }).safeParse(error).data ?? {};
-  return syscall === "connect" || NEVER_SENT.test(code);
+  return syscall === "connect" || NEVER_SENT.test(code) || messageOf(error) === "bad port";
 }
 
 function parseJson(body = ""): unknown {

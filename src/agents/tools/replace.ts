@@ -1,6 +1,8 @@
 import { linesOf, withEndingsOf } from "./files.ts";
 import { ToolError } from "./tool.ts";
 
+const PLACES_SHOWN = 5;
+
 export interface Replaced {
   readonly text: string;
   /** Where the new text starts. */
@@ -23,9 +25,9 @@ export function replaceOnce(text: string, oldText: string, newText: string): Rep
   const [match] = matches;
   if (!match) throw new ToolError(`old_text was not found, so nothing changed. ${hint(text, oldText)}`);
   if (matches.length > 1) {
-    const lines = matches.slice(0, 5).map(({ start }) => lineAt(start));
+    const lines = matches.slice(0, PLACES_SHOWN).map(({ start }) => lineAt(start));
     throw new ToolError(
-      `old_text matches ${matches.length} places (at lines ${lines.join(", ")}), so nothing changed. ` +
+      `old_text matches several places (at lines ${lines.join(", ")}), so nothing changed. ` +
         "Add neighbouring lines until it matches one.",
     );
   }
@@ -44,7 +46,8 @@ function exactMatches(text: string, oldText: string, replacement: string): Match
   const [haystack, needle] = [text.replaceAll("\r\n", "\n"), oldText.replaceAll("\r\n", "\n")];
   const matches: Match[] = [];
   const [starts, ends] = [originalOffsets(text), originalOffsets(text)];
-  for (let at = haystack.indexOf(needle); at !== -1; at = haystack.indexOf(needle, at + 1)) {
+  let at = haystack.indexOf(needle);
+  for (; at !== -1 && matches.length < PLACES_SHOWN; at = haystack.indexOf(needle, at + 1)) {
     matches.push({ start: starts(at), end: ends(at + needle.length), replacement });
   }
   return matches;
