@@ -14,6 +14,14 @@ export interface GateResult {
   readonly exitCode: number | null;
   readonly durationMs: number;
   readonly diagnostics: readonly Diagnostic[];
+  /** How many more diagnostics there were than a result holds. */
+  readonly omitted?: number;
+  /** Set when the gate failed. */
+  readonly class?: FailureClass;
+  /** The rules could not tell, so `class` is only a default. */
+  readonly unclear?: boolean;
+  /** What the diagnostics do not say, such as what is wrong with the machine. */
+  readonly note?: string;
   /** The end of a failed gate's output. */
   readonly outputTail?: string;
   /** How many tests ran, where the tool says. */
@@ -54,6 +62,8 @@ export interface Baseline {
   readonly gates: readonly GateResult[];
   /** How changes get their coverage report: from the gates as they are, from the variant, or not at all. */
   readonly coverage: "gates" | "variant" | "none";
+  /** Under `redBase: tolerate`, a key for each failure of each red gate that can be tolerated. */
+  readonly tolerable?: readonly { readonly gate: string; readonly keys: readonly string[] }[];
   /** What the user should know, such as why coverage cannot be measured. */
   readonly notes: readonly string[];
 }
@@ -71,4 +81,6 @@ export interface Verdict {
   readonly findings: readonly Finding[];
   /** The tree as the gates left it, if they changed files. Such a verdict is never a pass. */
   readonly rewrittenTree?: string;
+  /** The first of the files that they changed. */
+  readonly rewrittenPaths?: readonly string[];
 }

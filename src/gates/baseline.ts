@@ -1,0 +1,91 @@
+import { mkdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { lock } from "proper-lockfile";
+import writeFileAtomic from "write-file-atomic";
+import { runOnBase, type BaseRequest } from "./base-run.ts";
+import { digest } from "./sameness.ts";
+import type { Baseline } from "./verdict.ts";
+
+export interface BaselineRequest extends BaseRequest {
+  /** Runs the gates again if the cached result is red. */
+  readonly refresh?: boolean;
+}
+
+interface Stored {
+  readonly formatVersion: number;
+  readonly measuredAt: number;
+  readonly baseline: Baseline;
+}
+
+const FORMAT_VERSION = 1;
+/** A holder renews its lock while it lives, so this is how long a killed one keeps others waiting. */
+const LOCK_STALE_MS = 5000;
+const LOCK_POLL_MS = 100;
+
+/** The gates on the base, run once for a commit and its settings however many tasks ask. */
+export async function baselineOf(request: BaselineRequest): Promise<Baseline> {
+  const askedAt = Date.now();
+  const file = await cacheFile(request);
+  const cached = async () => {
+    const stored = await readStored(file);
+    const outdated = request.refresh && stored?.baseline.status === "red" && stored.measuredAt < askedAt;
+    return outdated ? undefined : stored?.baseline;
+  };
+
+  const known = await cached();
+  if (known) return known;
+  const release = await waitForLock(file, request.signal);
+  try {
+    const measuredMeanwhile = await cached();
+    if (measuredMeanwhile) return measuredMeanwhile;
+    const { baseline } = await runOnBase(request);
+    if (baseline.status !== "environment") {
+      const stored: Stored = { formatVersion: FORMAT_VERSION, measuredAt: Date.now(), baseline };
+      await writeFileAtomic(file, JSON.stringify(stored));
+    }
+    return baseline;
+  } finally {
+    await release();
+  }
+}
+
+async function cacheFile({ workspace, settings, base }: BaseRequest): Promise<string> {
+  const { directory, install, sandbox, gates, coverage, redBase } = settings;
+  const key = digest([
+    directory,
+    install,
+    sandbox,
+    gates,
+    coverage?.report,
+    coverage?.variant,
+    redBase,
+    process.version,
+  ]);
+  const folder = join(workspace.cacheDirectory, "baselines");
+  await mkdir(folder, { recursive: true });
+  return join(folder, `${base}-${key}.json`);
+}
+
+async function readStored(file: string): Promise<Stored | undefined> {
+  try {
+    const stored: Stored = JSON.parse(await readFile(file, "utf8"));
+    return stored.formatVersion === FORMAT_VERSION ? stored : undefined;
+  } catch {
+    // Whatever is wrong with a cache entry, running the gates replaces it.
+    return undefined;
+  }
+}
+
+/** The lock only saves work, so losing it does no harm. */
+async function waitForLock(file: string, signal: AbortSignal): Promise<() => Promise<void>> {
+  for (;;) {
+    try {
+      const release = await lock(file, { realpath: false, stale: LOCK_STALE_MS, onCompromised: () => {} });
+      return () => release().catch(() => {});
+    } catch (error) {
+      if (!(error instanceof Error && "code" in error && error.code === "ELOCKED")) throw error;
+      await delay(LOCK_POLL_MS, undefined, { signal });
+    }
+  }
+}
