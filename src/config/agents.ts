@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { SetupError } from "../core/errors.ts";
 import { KEY_VARIABLES } from "./keys.ts";
 import { type Config, MODEL, PROVIDERS } from "./schema.ts";
@@ -37,24 +38,30 @@ export function resolveAgents(
   }
 
   const chosen = agents.architect ?? agents.executor;
-  const substitutes = ROLES.filter((role) => !agents[role]).flatMap((role) => {
-    const models = DEFAULTS[role].map((model) => ({ ...modelOf({ model }, role), fallback: [] }));
-    // A provider that the user has named comes before one whose key merely happens to be set.
-    const agent = [models[0], chosen, ...models].find(
-      (candidate) => candidate && (candidate === chosen || hasKey(candidate, env)),
-    );
-    if (!agent) throw noKey();
-    agents[role] = agent;
-    return agent === models[0] ? [] : [{ role, agent, wanted: models[0]?.provider ?? "anthropic" }];
-  });
+  const open = ROLES.filter((role) => !agents[role]).map((role) => ({ role, ...cast(role, chosen, env) }));
+  for (const { role, agent } of open) agents[role] = agent;
 
-  const shared = agents.architect?.provider === agents.executor?.provider;
-  const notes = substitutes.map(
-    ({ role, agent, wanted }) =>
-      `${KEY_VARIABLES[wanted][0]} is not set, so ${shared ? `${agent.provider} takes both roles: ` : ""}` +
-      `the ${role} is ${modelName(agent)}.`,
+  const shared = isDeepStrictEqual(agents.architect, agents.executor);
+  const notes = open.flatMap(({ role, agent, lacking }) =>
+    lacking
+      ? `${lacking} is not set, so ${modelName(agent)} ${shared ? "takes both roles" : `is the ${role}`}.`
+      : [],
   );
-  return { agents, notes };
+  return { agents, notes: notes.slice(0, 1) };
+}
+
+/** The agent for a role that the user left open and, if it is not the usual one, the key that is lacking. */
+function cast(
+  role: Role,
+  chosen: AgentSettings | undefined,
+  env: Environment,
+): { agent: AgentSettings; lacking?: string } {
+  const [usual, ...others] = DEFAULTS[role].map((model) => ({ ...modelOf({ model }, role), fallback: [] }));
+  if (usual && hasKey(usual, env)) return { agent: usual };
+  // A provider that the user has named comes before one whose key merely happens to be set.
+  const agent = chosen ?? others.find((other) => hasKey(other, env));
+  if (!agent || !usual) throw noKey();
+  return { agent, lacking: KEY_VARIABLES[usual.provider][0] };
 }
 
 export function modelName({ provider, model }: ModelSettings): string {

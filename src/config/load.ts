@@ -14,10 +14,17 @@ const MAX_PROBLEMS = 10;
 const SYNTAX_HELP: Readonly<Record<string, string>> = {
   DUPLICATE_KEY: "This key appears twice. Keep one.",
   TAB_AS_INDENT: "YAML does not allow tabs for indentation. Use spaces.",
+  MULTILINE_IMPLICIT_KEY: 'This line should be "key: value", with a space after the colon.',
   MULTIPLE_DOCS: 'A second document starts here. Remove the "---" line.',
   BLOCK_AS_IMPLICIT_KEY: 'Check the indentation, and put quotes around a value that holds ": ".',
   TAG_RESOLVE_FAILED: 'Put quotes around a value that starts with "!".',
 };
+
+/** Valid YAML that means something other than it seems to. */
+const SILENT_SLIPS: readonly (readonly [RegExp, string])[] = [
+  [/^[^#\n]*[:-] +[“‘].*[”’]\s*$/m, "This value is in curly quotes. Use straight ones."],
+  [/^ *(- |[\w:-]+: +)! /m, 'YAML drops a leading "!". Put quotes around the value.'],
+];
 
 /** The config in the working tree at `root`, committed or not. */
 export async function loadConfig(root: string): Promise<Config> {
@@ -36,7 +43,8 @@ async function readText(root: string, file: string): Promise<string> {
   if (stats.size > MAX_BYTES) throw new SetupError(`${file} is over the limit of ${MAX_BYTES / 1000} KB.`);
   const bytes = await readFile(join(root, file)).catch(unreadable);
   if (!isUtf8(bytes) || bytes.includes(0)) throw new SetupError(`${file} is not UTF-8. Save it as UTF-8.`);
-  return new TextDecoder().decode(bytes);
+  // Text copied from a web page brings no-break spaces, which YAML and shells take for letters.
+  return new TextDecoder().decode(bytes).replaceAll(/\r\n?/g, "\n").replaceAll("\u00A0", " ");
 }
 
 function parseConfig(text: string, file: string): Config {
@@ -44,6 +52,10 @@ function parseConfig(text: string, file: string): Config {
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, stringKeys: true });
   const at = (offset: number) => `${file}:${lineCounter.linePos(offset).line}`;
 
+  for (const [pattern, help] of SILENT_SLIPS) {
+    const slip = pattern.exec(text);
+    if (slip) throw new SetupError(`${at(slip.index)}: ${help}`);
+  }
   const [fault] = [...document.errors, ...document.warnings];
   if (fault) throw new SetupError(`${at(fault.pos[0])}: ${SYNTAX_HELP[fault.code] ?? `${fault.message}.`}`);
 

@@ -9,7 +9,7 @@ export interface Problem {
 
 const KINDS: Readonly<Record<string, string>> = {
   string: "text",
-  number: "a number",
+  number: "a number, without quotes or a unit",
   int: "a whole number",
   boolean: "true or false",
   array: "a list",

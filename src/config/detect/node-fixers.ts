@@ -1,3 +1,4 @@
+import { reach } from "../scripts.ts";
 import { type Command, hasFlag, positionOf, textsOf, uses, type Word } from "../shell.ts";
 import { findScripts, onlyChecks } from "./node-gates.ts";
 import { type NodeProject, runScript, standalone, toolCommands, withFlags } from "./node-project.ts";
@@ -11,13 +12,16 @@ const FORMATTERS = ["prettier", "oxfmt", "dprint"];
 /** Lint fixes, then formatting. The project's own scripts come before commands derived from its gates. */
 export function nodeFixers(gates: GateCommands, project: NodeProject): string[] {
   const { scripts } = project;
-  const own = [
-    findScripts(LINT_FIX_SCRIPTS, scripts)[0],
-    findScripts(FORMAT_SCRIPTS, scripts).find((script) => !onlyChecks(script, scripts)),
-  ].flatMap((script) => (script ? [runScript(project, script)] : []));
+  const [lintFix] = findScripts(LINT_FIX_SCRIPTS, scripts);
+  const format = findScripts(FORMAT_SCRIPTS, scripts).find((script) => !onlyChecks(script, scripts));
+  const isIncluded = reach(scripts.get(lintFix ?? "") ?? "", scripts).scripts.has(format ?? "");
+  const own = [lintFix, !isIncluded && format].flatMap((script) =>
+    script ? [runScript(project, script)] : [],
+  );
   const fixers = own.map((line) => ({ line, tools: toolCommands(line, project).map(fixableTool) }));
 
-  for (const line of Object.values(gates)) {
+  // A build may format what it generates, but is too slow to be a fixer.
+  for (const [, line] of Object.entries(gates).filter(([name]) => name !== "build")) {
     const commands = toolCommands(line, project);
     for (const command of commands) {
       const tool = fixableTool(command);

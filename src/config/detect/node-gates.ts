@@ -1,5 +1,5 @@
 import { reach, scriptCall, type Scripts } from "../scripts.ts";
-import { type Command, commandsOf, hasFlag, programOf, quote, textsOf, uses } from "../shell.ts";
+import { type Command, commandLine, commandsOf, hasFlag, programOf, quote, textsOf, uses } from "../shell.ts";
 import { type GateCommands, present } from "./toolchain.ts";
 
 /** The script names for each gate, best first. `-` and `_` count as `:`. */
@@ -28,11 +28,22 @@ export function gateScripts(scripts: Scripts): Map<string, string> {
   const reachOf = (script: string) => reach(`npm run ${quote(script)}`, scripts).scripts;
   for (const [gate, script] of chosen) {
     const others = [...chosen].filter(([other]) => other !== gate).map(([, name]) => name);
-    const runsOthers = gate === "check" && others.some((other) => reachOf(script).has(other));
-    const isRunByOthers = others.some((other) => reachOf(other).has(script) && other !== chosen.get("check"));
-    if (!MAIN_GATES.includes(gate) && (runsOthers || isRunByOthers)) chosen.delete(gate);
+    const isRepeated =
+      gate === "check"
+        ? others.some((other) => reachOf(other).has(script)) || addsNothing(script, others, scripts)
+        : others.some((other) => other !== chosen.get("check") && reachOf(other).has(script));
+    if (isRepeated && !MAIN_GATES.includes(gate)) chosen.delete(gate);
   }
   return chosen;
+}
+
+function addsNothing(script: string, others: readonly string[], scripts: Scripts): boolean {
+  const toolsOf = (name: string) =>
+    reach(scripts.get(name) ?? "", scripts)
+      .commands.filter((command) => !scriptCall(command))
+      .map(commandLine);
+  const known = others.flatMap(toolsOf);
+  return others.length > 0 && toolsOf(script).every((line) => known.includes(line));
 }
 
 /** Those of the named scripts that exist, do something and end by themselves. */

@@ -1,6 +1,6 @@
-import pLimit from "p-limit";
 import { posix } from "node:path";
 import ignore from "ignore";
+import pLimit from "p-limit";
 import { parseOrEmpty, type Table } from "../../config/manifest.ts";
 import { foldersUpFrom } from "../../config/project.ts";
 import type { Repository } from "../../workspace/types.ts";
@@ -12,6 +12,7 @@ export class CommitFiles {
   readonly paths: ReadonlySet<string>;
   readonly #load: (path: string) => Promise<string | undefined>;
   readonly #texts = new Map<string, Promise<string | undefined>>();
+  readonly #rules = new Map<string, ignore.Ignore>();
 
   private constructor(paths: readonly string[], load: (path: string) => Promise<string | undefined>) {
     this.paths = new Set(paths);
@@ -56,8 +57,6 @@ export class CommitFiles {
     }
     return false;
   }
-
-  readonly #rules = new Map<string, ignore.Ignore>();
 
   async #rulesOf(file: string): Promise<ignore.Ignore> {
     const rules = this.#rules.get(file) ?? ignore({ ignorecase: false }).add(await this.read(file));

@@ -21,7 +21,9 @@ export function outlineGo(code: readonly Token[], comments: readonly Token[]): O
       else if (!shapeOf(test.body).includes(". Run (")) outline.skips.push({ how: "TestMain", line });
     } else if (/^(t|b|tb) \. Skip\w* \(/.test(ahead)) {
       const subject = outline.tests.at(-1);
-      outline.skips.push({ how: "Skip", line, ...(subject && { subject }) });
+      const previous = code[index - 1];
+      const isConditional = previous?.text === "{" && previous !== subject?.body[0];
+      outline.skips.push({ how: "Skip", line, onlyIfExisting: isConditional, ...(subject && { subject }) });
     } else if (text === "if") {
       const open = blockStart(code, index);
       if (FAILS.test(shapeOf(code.slice(open, groupEnd(code, open)))))

@@ -28,7 +28,8 @@ export function outlinePython(code: readonly Token[], source: string): Outline {
     const how = SKIP.exec(shape)?.slice(1).join("");
     if (how) {
       const subject = shape.startsWith("@") ? definitionAt(statements, index) : current;
-      outline.skips.push({ how, line, ...(subject && { subject }) });
+      const onlyIfExisting = /(skipif|skipUnless|importorskip) \( (?!True |False )/i.test(shape);
+      outline.skips.push({ how, line, onlyIfExisting, ...(subject && { subject }) });
     }
     if (returned) continue;
     if (ASSERTION.test(shape) && !DEFINITION.test(shape)) outline.assertions.push(tokens);

@@ -1,7 +1,7 @@
 import type { CallExpression, File, Node } from "@babel/types";
 import { chainOf, lineOf, literalText, walk } from "../imports/syntax.ts";
 import { emptyOutline, EXPECTED_NAME, type Outline } from "./outline.ts";
-import { type Token, wordsOf } from "./tokens.ts";
+import { shapeOf, type Token, wordsOf } from "./tokens.ts";
 
 const TEST = /^([xf]?it|x?test|x?specify)$/;
 const SUITE = /^([xf]?describe|x?context|suite)$/;
@@ -51,7 +51,10 @@ function noteCall(call: CallExpression, outline: Outline, tokensOf: (node: Node)
     ...(/^[xf]/.test(root) ? [root.startsWith("x") ? "skip" : "only"] : []),
     ...[...members, ...call.arguments.flatMap(enabledOptions)].filter((member) => MODIFIER.test(member)),
   ];
-  outline.skips.push(...modifiers.map((how) => ({ how, line, subject })));
+  const isConditional = /\b(skipIf|runIf|if) \( (?!true |false )/.test(shapeOf(tokensOf(call.callee)));
+  outline.skips.push(
+    ...modifiers.map((how) => ({ how, line, subject, onlyIfExisting: isConditional && /if$/i.test(how) })),
+  );
   if (
     isTest &&
     call.arguments.length > 1 &&

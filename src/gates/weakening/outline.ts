@@ -20,7 +20,7 @@ export interface Skip {
   readonly line: number;
   /** The test or suite that it applies to. */
   readonly subject?: Pick<TestCase, "name" | "body">;
-  /** A new test or file may rightly carry it, as with `#[should_panic]`. */
+  /** A new test or file may rightly carry it, as with `#[should_panic]` or a skip on one platform. */
   readonly onlyIfExisting?: boolean;
 }
 

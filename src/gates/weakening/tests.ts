@@ -1,6 +1,7 @@
 import { type Evidence, excerpt, unmatched } from "./evidence.ts";
 import { emptyOutline, type Outline } from "./outline.ts";
-import { holdsTests, type Source, type SourceChange, TEST_NAME } from "./source.ts";
+import { undoRenames } from "./renames.ts";
+import { holdsTests, type SourceChange, TEST_NAME } from "./source.ts";
 import { type Token, wordsOf } from "./tokens.ts";
 
 type Side = ReturnType<typeof sideOf>;
@@ -13,20 +14,24 @@ export function weakenedTests(changes: readonly SourceChange[]): Evidence[] {
   const readable = changes.filter(({ before, after }) => before.outline && after.outline);
   const before = sideOf(readable, "before");
   const after = sideOf(readable, "after");
-  const renamed = renamedWords(changes);
-
-  const lost = unmatched(
-    before.assertions,
-    after.assertions,
-    ({ file, test, key }) => `${file}\0${test?.name}\0${key}`,
-    ({ test, key }) => `${test?.name}\0${key}`,
-    ({ key }) => key,
-    ({ tokens }) =>
-      wordsOf(tokens)
-        .map((word) => (renamed.has(word) ? "\0" : word))
-        .join(" "),
+  const original = undoRenames(changes);
+  const lostFrom = (assertions: Side["assertions"]) =>
+    unmatched(
+      before.assertions,
+      assertions,
+      ({ file, test, key }) => `${file}\0${test?.name}\0${key}`,
+      ({ test, key }) => `${test?.name}\0${key}`,
+      ({ key }) => key,
+      ({ tokens }) => wordsOf(tokens).map(original).join(" "),
+    );
+  const lost = lostFrom(after.assertions);
+  // A test that became a plain function keeps its assertions, yet nothing runs them.
+  const shrank = after.tests.length < before.tests.length;
+  const deleted = deletedTests(
+    before,
+    after,
+    new Set(shrank ? lostFrom(after.assertions.filter(({ test }) => test)) : lost),
   );
-  const deleted = deletedTests(before, after, new Set(lost));
 
   return [
     ...deleted.map(({ file, name, line }): Evidence => ({
@@ -75,7 +80,13 @@ function sideOf(changes: readonly SourceChange[], side: keyof SourceChange) {
 
 /** A test file whose new name no runner would pick up. */
 function isHidden({ before, after }: SourceChange): boolean {
-  return TEST_NAME.test(before.path) && !TEST_NAME.test(after.path) && Boolean(before.outline?.tests.length);
+  const wasSplitUp = /(^|\/)test\.\w+$/.test(before.path) && holdsTests(after.path);
+  return (
+    !wasSplitUp &&
+    TEST_NAME.test(before.path) &&
+    !TEST_NAME.test(after.path) &&
+    Boolean(before.outline?.tests.length)
+  );
 }
 
 function testAround([first]: readonly Token[], { tests }: Outline) {
@@ -105,18 +116,13 @@ function deletedTests(before: Side, after: Side, lost: ReadonlySet<unknown>): Si
 }
 
 function newSkips(before: Side, after: Side): Evidence[] {
-  const wasThere = (name: string, file: string) =>
-    before.tests.some((test) => test.file === file && (test.name === name || name === "tests"));
   return unmatched(
     after.skips,
     before.skips,
     ({ how, subject }) => `${how}\0${subject?.name}`,
     ({ how, subject }) => `${how}\0${keyOf(subject?.body)}`,
   )
-    .filter(
-      ({ onlyIfExisting, subject, file, existed }) =>
-        !onlyIfExisting || (subject ? wasThere(subject.name, file) : existed),
-    )
+    .filter((skip) => !skip.onlyIfExisting || coversOldTest(skip, before, after))
     .map(({ file, line, how, subject }) => ({
       kind: "test-skipped",
       file,
@@ -128,17 +134,23 @@ function newSkips(before: Side, after: Side): Evidence[] {
     }));
 }
 
-/** Names that the change takes out of the project's own code or brings into it. Tests must follow such renames. */
-function renamedWords(changes: readonly SourceChange[]): Set<string> {
-  const product = changes.filter(({ after }) => !holdsTests(after.path));
-  const namesIn = (source: Source) => {
-    const inTests = new Set(source.outline?.tests.flatMap(({ body }) => body));
-    const names = source.code.filter((token) => token.kind === "code" && !inTests.has(token));
-    return names.map(({ text }) => text).filter((text) => /^[A-Za-z_$]/.test(text) && !LITERAL.test(text));
-  };
-  const before = new Set(product.flatMap((change) => namesIn(change.before)));
-  const after = new Set(product.flatMap((change) => namesIn(change.after)));
-  return new Set([...before, ...after].filter((name) => before.has(name) !== after.has(name)));
+/** True unless every test of the base lives on outside the skipped code. */
+function coversOldTest(
+  { file, subject, existed }: Side["skips"][number],
+  before: Side,
+  after: Side,
+): boolean {
+  if (!subject) return existed;
+  const skipped = new Set(subject.body);
+  const outside = after.tests.filter(
+    (test) => test.file !== file || !test.body.some((token) => skipped.has(token)),
+  );
+  return (
+    unmatched(
+      before.tests,
+      outside,
+      ({ name }) => name,
+      ({ body }) => keyOf(body),
+    ).length > 0
+  );
 }
-
-const LITERAL = /^(true|false|null|undefined|nil|none|nan|infinity|not|ok|err|some|\w*error)$/i;
