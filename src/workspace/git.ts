@@ -1,6 +1,8 @@
 import { spawn } from "node:child_process";
 import { buffer, text } from "node:stream/consumers";
 import { once } from "node:events";
+import { delimiter } from "node:path";
+import { pathFolders } from "./paths.ts";
 
 export interface GitOptions {
   readonly input?: string | Buffer;
@@ -41,6 +43,8 @@ export class Git {
     this.#cwd = cwd;
     this.#env = {
       ...Object.fromEntries(Object.entries(env).filter(([name]) => !REDIRECTING.test(name))),
+      // A relative entry would let a checkout supply its own `git`.
+      PATH: pathFolders(env).join(delimiter),
       GIT_TERMINAL_PROMPT: "0",
       GIT_ASKPASS: "",
       GCM_INTERACTIVE: "never",

@@ -1,12 +1,20 @@
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { realpath, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { promisify } from "node:util";
 
 /** Whether `path` is `folder` or lies under it. Both are normalised, and both absolute or both relative. */
 export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}
+
+/** The absolute entries of PATH. */
+export function pathFolders(env: NodeJS.ProcessEnv): string[] {
+  return (env.PATH ?? "/usr/bin:/bin")
+    .split(delimiter)
+    .filter(isAbsolute)
+    .map((folder) => resolve(folder));
 }
 
 /** The result of a file operation, or undefined if the file is not there. */
@@ -19,8 +27,8 @@ export async function ifPresent<T>(operation: Promise<T>): Promise<T | undefined
   }
 }
 
-export function hasCode(error: unknown, ...codes: string[]): boolean {
-  return error instanceof Error && "code" in error && codes.includes(String(error.code));
+export function hasCode(error: unknown, ...codes: (string | number)[]): boolean {
+  return error instanceof Error && "code" in error && codes.some((code) => code === error.code);
 }
 
 /** Whether the folders above `path` exist under `root` and none is a symlink, which could lead anywhere. */
@@ -54,8 +62,9 @@ export async function remove(path: string): Promise<void> {
 }
 
 /** Runs a POSIX utility. */
-export async function systemTool(name: string, args: readonly string[]): Promise<void> {
-  await promisify(execFile)(name, args, { env: { PATH: "/usr/bin:/bin:/run/current-system/sw/bin" } });
+export async function systemTool(name: string, args: readonly string[]): Promise<string> {
+  const env = { PATH: "/usr/bin:/bin:/run/current-system/sw/bin", LC_ALL: "C" };
+  return (await promisify(execFile)(name, args, { env })).stdout;
 }
 
 /** A short file name that stands for these values. */

@@ -19,7 +19,7 @@ export interface ProcessOptions {
  */
 const SUPERVISE = `
 (
-  PATH=/usr/bin:/bin:$PATH
+  PATH=/usr/bin:/bin
   read -r _ <&3
   kill -9 $(ps -A -o pid= -o ppid= -o pgid= | awk -v group=$$ '
     { parent[$1] = $2; inside[$1] = ($3 == group) }
@@ -81,6 +81,11 @@ export async function runProcess(
   signal?.throwIfAborted();
   const durationMs = Math.round(performance.now() - started);
   return { exitCode: timedOut ? null : child.exitCode, timedOut, ...output.finish(redactor), durationMs };
+}
+
+/** The result of a command that was not run, and why. */
+export function refusal(reason: string): CommandResult {
+  return { exitCode: 1, timedOut: false, output: reason, truncated: false, durationMs: 0 };
 }
 
 /** Runs one of the user's own shell commands, unconfined and with the environment given. */

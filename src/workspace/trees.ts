@@ -10,7 +10,13 @@ export interface TreeEntry {
   readonly path: string;
 }
 
-export const MODE = { file: "100644", executable: "100755", submodule: "160000", removed: "0" } as const;
+export const MODE = {
+  file: "100644",
+  executable: "100755",
+  symlink: "120000",
+  submodule: "160000",
+  removed: "0",
+} as const;
 
 export async function listTree(git: Git, tree: string): Promise<TreeEntry[]> {
   const records = await git.fields(["ls-tree", "-r", "-z", "--full-tree", "--end-of-options", tree]);

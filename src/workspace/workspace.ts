@@ -1,88 +1,91 @@
-import { mkdir } from "node:fs/promises";
+import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import type { WorkspaceSettings } from "../config/settings.ts";
+import { SetupError } from "../core/errors.ts";
+import { openCheckout } from "./checkout.ts";
 import { Git } from "./git.ts";
-import { NEVER_COMMITTED } from "./ignored.ts";
-import { remove } from "./paths.ts";
 import { claimSlot, projectFolder } from "./pool.ts";
-import { runProcess } from "./process.ts";
-import { findSecrets, keysIn } from "./secrets.ts";
+import { readRegistrySettings } from "./registry-settings.ts";
+import { probeSandbox } from "./sandbox-probe.ts";
+import { findSecrets, isWorthHiding, KEY_VARIABLES, keysIn, SECRET_NAME } from "./secrets.ts";
+import type { Host } from "./shell.ts";
 import type { Repository, Workspace } from "./types.ts";
 
 export interface WorkspaceOptions {
   readonly repository: Repository;
+  /** GREENBRANCH_HOME. */
   readonly home: string;
   readonly env: NodeJS.ProcessEnv;
   readonly settings: WorkspaceSettings;
+  /** Variables that hold keys, beyond the providers' usual ones. */
   readonly secretEnv?: readonly string[];
 }
+
+/** Each PATH whose sandbox this process has seen to confine. */
+const proven = new Set<string | undefined>();
 
 export async function openWorkspace({
   repository,
   home,
   env,
   settings,
-  secretEnv,
+  secretEnv = [],
 }: WorkspaceOptions): Promise<Workspace> {
-  const project = projectFolder(home, repository);
-  const cacheDirectory = join(project, "cache");
+  const cacheDirectory = join(projectFolder(home, repository), "cache");
   await mkdir(cacheDirectory, { recursive: true, mode: 0o700 });
-  const secrets = await findSecrets(new Git(repository.root, env), repository.root, keysIn(env, secretEnv));
+  const project = await realpath(projectFolder(home, repository));
+
+  const withheld = [...KEY_VARIABLES, ...secretEnv, "GREENBRANCH_REDIS_URL"];
+  const keyless = Object.fromEntries(Object.entries(env).filter(([name]) => !withheld.includes(name)));
+  const registry = await readRegistrySettings(keyless);
+  const passedOn = settings.sandbox ? settings.sandbox.env.filter((name) => SECRET_NAME.test(name)) : [];
+  const keys = [...keysIn(env, [...secretEnv, ...passedOn]), ...registry.credentials.filter(isWorthHiding)];
+  const secrets = await findSecrets(new Git(repository.root, keyless), repository.root, keys);
+  const host: Host = {
+    repository,
+    home,
+    env: keyless,
+    sandbox: settings.sandbox,
+    registry,
+    redactor: secrets.shown,
+    installs: join(project, "installs"),
+  };
+
+  /** The full id of a commit, which is fetched if it is not here. */
+  const obtain = async (commit: string): Promise<string> => {
+    const here = await repository.resolve(commit);
+    if (here) return here;
+    if (!settings.remote) {
+      throw new SetupError(
+        `Commit ${commit} is not in ${repository.root}. Workers with clones of their own need \`remote\` in greenbranch.yaml.`,
+      );
+    }
+    await repository.fetchCommit(settings.remote, commit);
+    return commit;
+  };
+
   return {
     repository,
     cacheDirectory,
     redact: (text) => secrets.shown.redact(text),
     keep: (runId, commit) => repository.keep(runId, commit, settings.remote),
     async obtain(commit) {
-      if (settings.remote && !(await repository.resolve(commit)))
-        await repository.fetchCommit(settings.remote, commit);
+      await obtain(commit);
     },
-    async lease({ commit, signal }) {
+    async lease({ signal, ...request }) {
+      signal.throwIfAborted();
+      if (settings.sandbox && !proven.has(env.PATH)) {
+        await probeSandbox(keyless);
+        proven.add(env.PATH);
+      }
+      const [commit, base] = await Promise.all([obtain(request.commit), obtain(request.base)]);
       const slot = await claimSlot(project);
-      const root = join(slot.folder, "tree");
-      await remove(root);
-      await remove(join(slot.folder, "index"));
-      await mkdir(root);
-      const git = new Git(root, env, {
-        GIT_DIR: repository.commonDirectory,
-        GIT_WORK_TREE: root,
-        GIT_INDEX_FILE: join(slot.folder, "index"),
-      });
-      await git.output(["read-tree", "--reset", "-u", commit]);
-      const run = (argv: string[], directory: string, options: { timeoutMs: number; stdin?: string }) =>
-        runProcess(argv, secrets.shown, {
-          ...options,
-          signal,
-          cwd: join(root, directory),
-          env: { PATH: env.PATH, HOME: env.HOME, CI: "true" },
-        });
-      const listFiles = () =>
-        git.fields([
-          "ls-files",
-          "-z",
-          "-co",
-          "--exclude-standard",
-          ...NEVER_COMMITTED.map((name) => `--exclude=${name}`),
-        ]);
-      const { install } = settings;
-      return {
-        root,
-        install: async () =>
-          install && run(["sh", "-c", install.command], install.directory, { timeoutMs: 600_000 }),
-        addPackages: (names) =>
-          run(["npm", "install", "--ignore-scripts", "--", ...names], settings.directory, {
-            timeoutMs: 600_000,
-          }),
-        run: (command, options) => run(["sh", "-c", command], settings.directory, options),
-        listFiles,
-        async snapshot() {
-          await git.output(["update-index", "--add", "--remove", "-z", "--stdin"], {
-            input: (await listFiles()).map((path) => `${path}\0`).join(""),
-          });
-          return git.line(["write-tree"]);
-        },
-        release: () => slot.release(),
-      };
+      try {
+        return await openCheckout(host, settings, secrets.committed, slot, { commit, base, signal });
+      } catch (error) {
+        await slot.release();
+        throw error;
+      }
     },
   };
 }

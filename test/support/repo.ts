@@ -9,7 +9,7 @@ import { openRepository } from "../../src/workspace/repository.ts";
 import { openWorkspace } from "../../src/workspace/workspace.ts";
 
 /** File contents by path. Null deletes. */
-export type Files = Record<string, string | Buffer | null>;
+export type Files = Record<string, string | Uint8Array | null>;
 
 export interface TestRepo {
   root: string;

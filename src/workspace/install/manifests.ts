@@ -1,0 +1,70 @@
+import { posix } from "node:path";
+
+const LIFECYCLE = ["preinstall", "install", "postinstall", "prepare"];
+const HOOK_INSTALLER = /^(npx )?(husky|simple-git-hooks|lefthook|only-allow)\b[^&;]*$/;
+
+const DEPENDENCY_FIELDS = [
+  "dependencies",
+  "devDependencies",
+  "optionalDependencies",
+  "peerDependencies",
+  "overrides",
+  "resolutions",
+];
+
+/** An address, a git host, a generator script or GitHub's `user/repo`. */
+const FOREIGN_SPEC = /:\/\/|(^|@)(git|github|gitlab|bitbucket|gist|exec)[:+@]|^\w[\w.-]*\/[\w.-]+(#.*)?$/;
+/** The same in a lock file, a Cargo.toml or a pyproject.toml. */
+const FOREIGN_TEXT =
+  /(git\+\w+:|git:\/\/|github:|@exec:|@ *https?:\/\/)[^\s"']+|\b(git|url|index-url|registry-index) *= *["'](?![^"']*\.(whl|tar\.gz|zip)["'])[^"']+/g;
+
+/** The dependencies of a manifest that come from somewhere other than a registry or the repository. */
+export function foreignSources(path: string, text: string): string[] {
+  if (posix.basename(path) !== "package.json") return text.match(FOREIGN_TEXT) ?? [];
+  const manifest = parseManifest(text);
+  const tables = [...DEPENDENCY_FIELDS.map((field) => manifest[field]), tableOf(manifest.pnpm).overrides];
+  return tables.flatMap(specsIn).filter((spec) => FOREIGN_SPEC.test(spec));
+}
+
+/** The scripts that an install runs for the project itself, in order, but for those that only set up git hooks. */
+export function lifecycleScripts(packageJson: string): string[] {
+  const scripts = tableOf(parseManifest(packageJson).scripts);
+  return LIFECYCLE.filter((name) => typeof scripts[name] === "string" && !HOOK_INSTALLER.test(scripts[name]));
+}
+
+/** The requirements in a requirements file or a pyproject.toml, without their markers or options. */
+export async function pythonRequirements(path: string, text: string): Promise<string[]> {
+  const lines = path.endsWith(".toml") ? await pyprojectRequirements(text) : text.split("\n");
+  return lines.map((line) => line.replace(/[#;\\].*/, "").trim()).filter((line) => /^\w/.test(line));
+}
+
+async function pyprojectRequirements(text: string): Promise<string[]> {
+  const { parse } = await import("smol-toml");
+  const pyproject = leniently(parse, text);
+  const project = tableOf(pyproject.project);
+  const groups = [project["optional-dependencies"], pyproject["dependency-groups"]].flatMap((table) =>
+    Object.values(tableOf(table)),
+  );
+  return [project.dependencies, ...groups].flat().filter((entry) => typeof entry === "string");
+}
+
+function parseManifest(text: string): Record<string, unknown> {
+  return leniently(JSON.parse, text.trimStart());
+}
+
+/** The project's own tools report a manifest that does not parse, in words that its users know. */
+function leniently(parse: (text: string) => unknown, text: string): Record<string, unknown> {
+  try {
+    return tableOf(parse(text));
+  } catch {
+    return {};
+  }
+}
+
+function tableOf(value: unknown): Record<string, unknown> {
+  return typeof value === "object" && !Array.isArray(value) ? { ...value } : {};
+}
+
+function specsIn(value: unknown): string[] {
+  return typeof value === "string" ? [value] : Object.values(tableOf(value)).flatMap(specsIn);
+}

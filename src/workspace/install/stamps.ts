@@ -1,0 +1,38 @@
+import { lstatSync, readdirSync, type Stats } from "node:fs";
+import { posix } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+
+/** A stamp for each path. No command can change a file and keep its stamp, since none can set a ctime. */
+export type Stamps = ReadonlyMap<string, string>;
+
+/** Synchronous calls are several times quicker here, so they run in batches that leave the event loop free. */
+const BATCH = 500;
+
+/** Stamps the roots and all under them. Given `known`, a folder that differs from it is not entered. */
+export async function takeStamps(folder: string, roots: readonly string[], known?: Stamps): Promise<Stamps> {
+  const stamps = new Map<string, string>();
+  const pending = [...roots];
+  for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
+    const stats = lstatSync(`${folder}/${path}`, { throwIfNoEntry: false });
+    if (!stats) continue;
+    const stamp = stampOf(stats);
+    stamps.set(path, stamp);
+    if (stats.isDirectory() && (!known || known.get(path) === stamp)) {
+      for (const name of readdirSync(`${folder}/${path}`)) pending.push(`${path}/${name}`);
+    }
+    if (stamps.size % BATCH === 0) await nextTurn();
+  }
+  return stamps;
+}
+
+/** The topmost paths that are new, and those that have changed or gone. */
+export function compareStamps(before: Stamps, now: Stamps): { extra: string[]; damaged: string[] } {
+  const extra = [...now.keys()].filter((path) => !before.has(path));
+  const differing = new Set([...before.keys()].filter((path) => now.get(path) !== before.get(path)));
+  return { extra, damaged: [...differing].filter((path) => !differing.has(posix.dirname(path))) };
+}
+
+/** A folder's ctime moves whenever a tool puts a cache in it, so a folder is judged by its entries. */
+function stampOf(stats: Stats): string {
+  return stats.isDirectory() ? `folder ${stats.mode}` : `${stats.ino} ${stats.ctimeMs} ${stats.size}`;
+}

@@ -1,0 +1,198 @@
+import { mkdir } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import type { SandboxSettings } from "../config/settings.ts";
+import { furnishInstallHome, furnishScratchHome } from "./homes.ts";
+import { refusal, runProcess } from "./process.ts";
+import type { Redactor } from "./redactor.ts";
+import { PROXY_VARIABLES, type RegistrySettings, sharedRegistryFiles } from "./registry-settings.ts";
+import { sandboxPrefix } from "./sandbox.ts";
+import { findToolchains, homeOf, LOCATION_VARIABLES } from "./toolchains.ts";
+import type { CommandResult, Repository } from "./types.ts";
+
+/** What every checkout of a workspace shares. */
+export interface Host {
+  readonly repository: Repository;
+  /** GREENBRANCH_HOME. */
+  readonly home: string;
+  /** The user's environment, less the providers' keys and our Redis. */
+  readonly env: NodeJS.ProcessEnv;
+  readonly sandbox: SandboxSettings | false;
+  readonly registry: RegistrySettings;
+  readonly redactor: Redactor;
+  /** Holds the home folder of installs, and what they produced. */
+  readonly installs: string;
+}
+
+export interface ShellPlace {
+  readonly root: string;
+  readonly scratch: string;
+  /** The folders of git objects that the checkout's `.git` borrows. */
+  readonly objects: readonly string[];
+  readonly signal: AbortSignal;
+}
+
+const PLAIN_VARIABLES =
+  /^(PATH|USER|LOGNAME|LANG|LANGUAGE|LC_\w+|TZ|CC|CXX|LD_LIBRARY_PATH|PKG_CONFIG_PATH|SDKROOT|DEVELOPER_DIR|PYENV_VERSION|RUSTUP_TOOLCHAIN|(ASDF|MISE)_\w+_VERSION)$/;
+
+const FIXED_VARIABLES = {
+  CI: "true",
+  GIT_TERMINAL_PROMPT: "0",
+  HUSKY: "0",
+  COREPACK_ENABLE_AUTO_PIN: "0",
+  COREPACK_ENABLE_DOWNLOAD_PROMPT: "0",
+  npm_config_update_notifier: "false",
+};
+
+const INSTALL_TIMEOUT_MS = 20 * 60_000;
+/** Linux cannot pass a longer argument to a program. */
+const MAX_COMMAND_BYTES = 120_000;
+
+interface Launch {
+  readonly prefix: readonly string[];
+  readonly env: NodeJS.ProcessEnv;
+}
+
+/** Runs commands in one checkout, with the reach that each kind is allowed. */
+export class Shell {
+  readonly #host: Host;
+  readonly #place: ShellPlace;
+  readonly #installHome: string;
+  #ordinary: Promise<Launch> | undefined;
+
+  constructor(host: Host, place: ShellPlace) {
+    this.#host = host;
+    this.#place = place;
+    this.#installHome = join(host.installs, "home");
+  }
+
+  /** For gates and agents: no credentials, and no write that outlasts the lease. */
+  async run(
+    command: string,
+    directory: string,
+    options: { timeoutMs?: number; stdin?: string; env?: NodeJS.ProcessEnv },
+  ): Promise<CommandResult> {
+    if (command.includes("\0")) return refusal("A command cannot hold a NUL character.");
+    if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
+      return refusal(
+        `A command is limited to ${MAX_COMMAND_BYTES} bytes. Write a script to a file and run that.`,
+      );
+    }
+    this.#ordinary ??= this.#ordinaryLaunch();
+    return this.#start(await this.#ordinary, ["/bin/sh", "-c", command], directory, options);
+  }
+
+  /** For package managers: the network, the user's registry settings and the lasting cache. */
+  async runInstaller(
+    argv: readonly string[],
+    directory: string,
+    env: NodeJS.ProcessEnv,
+  ): Promise<CommandResult> {
+    const result = await this.#start(await this.#installerLaunch(), argv, directory, { env });
+    // The next command's home must lead to what has just been downloaded.
+    this.#ordinary = undefined;
+    return result;
+  }
+
+  #start(
+    launch: Launch,
+    argv: readonly string[],
+    directory: string,
+    options: { timeoutMs?: number; stdin?: string; env?: NodeJS.ProcessEnv },
+  ): Promise<CommandResult> {
+    const { root, signal } = this.#place;
+    // Changing folder inside the sandbox makes a missing one the command's failure rather than ours.
+    const inDirectory = ["/bin/sh", "-c", 'cd "$0" && exec "$@"', join(root, directory)];
+    return runProcess([...launch.prefix, ...inDirectory, ...argv], this.#host.redactor, {
+      cwd: root,
+      env: { ...launch.env, ...options.env },
+      timeoutMs: options.timeoutMs ?? INSTALL_TIMEOUT_MS,
+      stdin: options.stdin,
+      signal,
+    });
+  }
+
+  async #ordinaryLaunch(): Promise<Launch> {
+    const { env, sandbox } = this.#host;
+    const proxies = !sandbox || sandbox.network ? this.#variables((name) => PROXY_VARIABLES.test(name)) : {};
+    if (!sandbox) return this.#unconfined(proxies);
+    const home = join(this.#place.scratch, "home");
+    const shown = await this.#shown(sandbox);
+    await furnishScratchHome(home, env, shown, this.#installHome);
+    return this.#confined(home, proxies, {
+      readable: [...shown, this.#installHome],
+      hidden: sharedRegistryFiles(env),
+      network: sandbox.network,
+    });
+  }
+
+  async #installerLaunch(): Promise<Launch> {
+    const { env, sandbox, registry } = this.#host;
+    if (!sandbox)
+      return this.#unconfined({ ...registry.variables, npm_config_userconfig: registry.files.get(".npmrc") });
+    const home = this.#installHome;
+    const shown = await this.#shown(sandbox);
+    await furnishInstallHome(home, env, shown, registry);
+    return this.#confined(
+      home,
+      { ...registry.variables, npm_config_cache: join(home, ".npm") },
+      {
+        readable: [...shown, ...registry.files.values(), ...registry.paths, ...sharedRegistryFiles(env)],
+        hidden: [],
+        network: true,
+      },
+    );
+  }
+
+  #unconfined(extra: NodeJS.ProcessEnv): Launch {
+    const own = this.#variables((name) => /^(HOME|TMPDIR|CARGO_HOME|GOPATH|XDG_\w+_HOME)$/.test(name));
+    return { prefix: [], env: { ...this.#allowedVariables(), ...own, ...extra } };
+  }
+
+  async #confined(
+    home: string,
+    extra: NodeJS.ProcessEnv,
+    reach: { readable: string[]; hidden: string[]; network: boolean },
+  ): Promise<Launch> {
+    const { env, repository } = this.#host;
+    const { root, scratch, objects } = this.#place;
+    const temporary = join(scratch, home === this.#installHome ? "install-tmp" : "tmp");
+    await mkdir(temporary, { recursive: true });
+    const confinement = {
+      writable: [root, home, temporary],
+      readable: [...reach.readable, ...objects],
+      hidden: [...reach.hidden, homeOf(env), repository.root, repository.commonDirectory, this.#host.home],
+      network: reach.network,
+    };
+    // On Linux each command has a /tmp of its own, whose short path suits sockets.
+    const TMPDIR = process.platform === "linux" ? "/tmp" : temporary;
+    return {
+      prefix: await sandboxPrefix(confinement, env),
+      env: { ...this.#allowedVariables(), HOME: home, TMPDIR, ...extra },
+    };
+  }
+
+  async #shown(sandbox: SandboxSettings): Promise<string[]> {
+    const { env, repository } = this.#host;
+    const asked = sandbox.read.map((path) =>
+      resolve(
+        repository.root,
+        path.replace(/^~(?=\/|$)/, () => homeOf(env)),
+      ),
+    );
+    return [...(await findToolchains(env)), ...asked];
+  }
+
+  #allowedVariables(): NodeJS.ProcessEnv {
+    const { sandbox } = this.#host;
+    const asked = sandbox ? sandbox.env : [];
+    return {
+      ...this.#variables((name) => PLAIN_VARIABLES.test(name) || LOCATION_VARIABLES.test(name)),
+      ...FIXED_VARIABLES,
+      ...this.#variables((name) => asked.includes(name)),
+    };
+  }
+
+  #variables(wanted: (name: string) => boolean): NodeJS.ProcessEnv {
+    return Object.fromEntries(Object.entries(this.#host.env).filter(([name]) => wanted(name)));
+  }
+}
