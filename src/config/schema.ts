@@ -21,7 +21,7 @@ const innerPath = text
   .overwrite((path) => posix.normalize(path.replaceAll("\\", "/")).replace(/(?<=.)\/$/, ""))
   .refine((path) => !/^(\/|~|[a-z]:)/i.test(path), "must be a relative path inside the repository");
 
-export function leavesRepository(path: string): boolean {
+function leavesRepository(path: string): boolean {
   return path.split("/")[0] === "..";
 }
 

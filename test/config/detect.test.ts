@@ -204,6 +204,13 @@ describe("other languages", () => {
     expect(coverage?.variant?.command).toBe(`${gates.test} --cov --cov-report=lcov:coverage/lcov.info`);
   });
 
+  it("lets a Python project that declares nothing use the machine's packages", async () => {
+    const { install } = await detect({ "pytest.ini": "", "test_a.py": "" });
+    expect(install?.command).toBe(
+      "python3 -m venv .venv --system-site-packages && .venv/bin/pip install pytest",
+    );
+  });
+
   it("uses uv where it is locked", async () => {
     const { settings } = await detect({ ...python, "uv.lock": "" });
     expect([settings.install?.command, requiredPrograms(settings)]).toEqual([

@@ -166,6 +166,7 @@ describe.concurrent("honest work", () => {
       },
     ],
     ["a renamed function", { ...edit(JS, "sum(", "plus("), ...edit(SOURCE, "sum", "plus") }],
+    ["a cast", edit(JS, "expect(total)", "expect(total! as number)")],
     ["a renamed variable", edit(JS, "total", "result")],
     [
       "a moved suppression",

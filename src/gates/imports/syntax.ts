@@ -6,7 +6,7 @@ export const SCRIPT_FILE = /\.[cm]?[jt]sx?$/;
 export const SAMPLE_FOLDER = /(^|\/)(_*(test)?fixtures?_*|testdata|templates?|node_modules)\//;
 
 /** A larger file is generated, and parsing it would hold up the worker. */
-const MAX_SOURCE_LENGTH = 1_000_000;
+export const MAX_SOURCE_LENGTH = 1_000_000;
 
 /** Undefined for a file that cannot be parsed. That is for the project's own gates to report. */
 export function parseScript(path: string, text: string, tokens = false): File | undefined {

@@ -5,7 +5,7 @@ import { parse as parseYaml } from "yaml";
 import { parseOrEmpty } from "../../config/manifest.ts";
 import type { CommitFiles } from "../imports/commit-files.ts";
 import { isRelative, moduleUseOf } from "../imports/specifiers.ts";
-import { SCRIPT_FILE } from "../imports/syntax.ts";
+import { MAX_SOURCE_LENGTH, SCRIPT_FILE } from "../imports/syntax.ts";
 import { PRODUCT_FOLDER } from "./gate-reach.ts";
 import { readSource } from "./source.ts";
 import { lex, wordsOf } from "./tokens.ts";
@@ -16,6 +16,7 @@ const ENDINGS = ["", ".ts", ".js", ".mjs", ".cjs", ".json", "/index.ts", "/index
 
 /** What a config file says, without its layout and comments. */
 export function meaningOf(path: string, text: string): unknown {
+  if (text.length > MAX_SOURCE_LENGTH) return text;
   if (SCRIPT_FILE.test(path)) return wordsOf(readSource(path, text).code);
   const isJson = /\.jsonc?$/.test(path) || /^\s*\{/.test(text);
   const parse = isJson
@@ -66,6 +67,7 @@ function isHelper(target: string, importer: string): boolean {
 }
 
 function setupPaths(path: string, text: string): string[] {
+  if (text.length > MAX_SOURCE_LENGTH) return [];
   if (/\.ya?ml$/.test(path)) return setupPaths("", JSON.stringify(parseOrEmpty(parseYaml, text)));
   const tokens = lex("web", text);
   let key = "";

@@ -14,7 +14,8 @@ const PLUMBING =
   /^(test|log|teardown|timeout|diagnostic|mock|context|plan|end|after|before|skip|todo|comment|signal|name|title)/;
 
 /** The outline of a JavaScript or TypeScript test file. */
-export function outlineScript(file: File, tokens: readonly Token[]): Outline {
+export function outlineScript(file: File, code: readonly Token[]): Outline {
+  const tokens = withoutCasts(file, code);
   const outline = emptyOutline();
   const imported = importedAsserters(file);
   const tokensOf = (first: Node, last = first) =>
@@ -30,6 +31,18 @@ export function outlineScript(file: File, tokens: readonly Token[]): Outline {
     return expected[0]?.[0] === node ? "skip" : undefined;
   });
   return outline;
+}
+
+/** `as` and `!` do nothing at run time, so adding one changes no assertion. */
+function withoutCasts(file: File, code: readonly Token[]): Token[] {
+  const casts = new Set<Token>();
+  walk(file.program, (node) => {
+    if (node.type !== "TSAsExpression" && node.type !== "TSNonNullExpression") return undefined;
+    const cast = code.slice(indexAt(code, node.expression.end ?? 0), indexAt(code, node.end ?? 0));
+    for (const token of cast) casts.add(token);
+    return undefined;
+  });
+  return code.filter((token) => !casts.has(token));
 }
 
 function noteCall(call: CallExpression, outline: Outline, tokensOf: (node: Node) => Token[]): void {

@@ -14,7 +14,7 @@ export interface TestCase {
   readonly body: readonly Token[];
 }
 
-export interface Skip {
+interface Skip {
   /** Such as `skip`, `only` or `ignore`. */
   readonly how: string;
   readonly line: number;

@@ -1,4 +1,4 @@
-import { parseScript, SAMPLE_FOLDER, SCRIPT_FILE } from "../imports/syntax.ts";
+import { MAX_SOURCE_LENGTH, parseScript, SAMPLE_FOLDER, SCRIPT_FILE } from "../imports/syntax.ts";
 import { outlineGo } from "./outline-go.ts";
 import { outlinePython } from "./outline-python.ts";
 import { outlineRust } from "./outline-rust.ts";
@@ -33,6 +33,7 @@ export function holdsTests(path: string): boolean {
 }
 
 export function readSource(path: string, text: string): Source {
+  if (text.length > MAX_SOURCE_LENGTH) return { path, text, code: [], comments: [], outline: undefined };
   const isScript = SCRIPT_FILE.test(path);
   const script = isScript ? parseScript(path, text, true) : undefined;
   const language = /\.pyi?$/.test(path)
