@@ -108,7 +108,7 @@ export function gitFailure(command: string | undefined, { stderr }: GitResult): 
   return new Error(`git ${command} failed: ${withoutUrlCredentials(stderr.trim())}`);
 }
 
-export function withoutUrlCredentials(message: string): string {
+function withoutUrlCredentials(message: string): string {
   return message.replace(/(?<=:\/\/)[^/\s]*@/g, "");
 }
 

@@ -16,7 +16,9 @@ export async function furnishInstallHome(
   registry: RegistrySettings,
 ): Promise<void> {
   // Installs must be able to add to these, and the user's own are read-only.
-  const links = [...linksInto(homeOf(env), shown)].filter(([name]) => !DOWNLOADS.includes(name));
+  const links = [...linksInto(homeOf(env), shown)].filter(
+    ([name]) => !holdsAny(name, [...DOWNLOADS, ...PACKAGE_CACHES]),
+  );
   await addLinks(folder, new Map([...links, ...registry.files]));
 }
 
@@ -27,10 +29,16 @@ export async function furnishScratchHome(
   shown: readonly string[],
   installHome: string,
 ): Promise<void> {
-  const downloaded = [...DOWNLOADS, ...PACKAGE_CACHES].map((name) => join(installHome, name));
+  const downloaded = linksInto(
+    installHome,
+    [...DOWNLOADS, ...PACKAGE_CACHES].map((name) => join(installHome, name)),
+  );
+  const usersOwn = [...linksInto(homeOf(env), shown)].filter(
+    ([name]) => !holdsAny(name, [...downloaded.keys()]),
+  );
   await remove(folder);
   await mkdir(join(folder, ".cargo"), { recursive: true });
-  await addLinks(folder, new Map([...linksInto(homeOf(env), shown), ...linksInto(installHome, downloaded)]));
+  await addLinks(folder, new Map([...usersOwn, ...downloaded]));
 
   // Cargo files its downloads under the registry that its config names.
   const cargoConfig = await ifPresent(readFile(join(cargoHome(env), "config.toml"), "utf8"));
@@ -42,6 +50,10 @@ export async function furnishScratchHome(
     await remove(join(folder, ".cargo/config.toml"));
     await writeFile(join(folder, ".cargo/config.toml"), stringify(JSON.parse(withoutCredentials)));
   }
+}
+
+function holdsAny(folder: string, paths: readonly string[]): boolean {
+  return paths.some((path) => isWithin(folder, path));
 }
 
 function linksInto(home: string, paths: readonly string[]): Map<string, string> {

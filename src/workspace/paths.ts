@@ -9,6 +9,11 @@ export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
 
+/** Whether a name from a listing was not UTF-8, and so does not lead back to its file. */
+export function isMisspelt(name: string): boolean {
+  return name.includes("\uFFFD");
+}
+
 /** The absolute entries of PATH. */
 export function pathFolders(env: NodeJS.ProcessEnv): string[] {
   return (env.PATH ?? "/usr/bin:/bin")
@@ -42,7 +47,7 @@ export async function remove(path: string): Promise<void> {
   try {
     await rm(path, { recursive: true, force: true });
   } catch (error) {
-    if (!hasCode(error, "EACCES", "EPERM")) throw error;
+    if (!hasCode(error, "EACCES", "EPERM", "ENOTEMPTY")) throw error;
     // Given the path itself, chmod would follow it if it were a symlink.
     await systemTool("find", [
       path,
@@ -57,7 +62,7 @@ export async function remove(path: string): Promise<void> {
       "{}",
       ";",
     ]);
-    await rm(path, { recursive: true, force: true });
+    await systemTool("rm", ["-rf", path]);
   }
 }
 

@@ -11,6 +11,7 @@ export interface RegistrySettings {
   readonly paths: readonly string[];
   readonly variables: NodeJS.ProcessEnv;
   readonly credentials: readonly string[];
+  readonly hosts: readonly string[];
 }
 
 const IN_HOME = [
@@ -23,6 +24,8 @@ export const PROXY_VARIABLES = /^(https?|all|no)_proxy$/i;
 // `npm run` exports dozens of npm_config variables, of which most describe the folder that it ran in.
 const REGISTRY_VARIABLES =
   /^((p?npm|bun)_config_(.*registry|.*proxy|.*_auth.*|.*token|cafile|strict.ssl)|COREPACK_(NPM|INTEGRITY)_\w+|YARN_(NPM_\w+|REGISTRY|HTTPS?_\w+)|PIP_(\w*INDEX\w*|FIND_LINKS|CERT|TRUSTED_HOST|PROXY)|UV_(\w*INDEX\w*|FIND_LINKS|NATIVE_TLS)|POETRY_HTTP_BASIC_\w+|CARGO_(REGISTR|HTTP_|NET_)\w+|GO(PROXY|PRIVATE|SUMDB|NOSUMDB|NOPROXY))$/i;
+
+const DEFAULT_HOSTS = ["registry.npmjs.org", "registry.yarnpkg.com"];
 
 const CREDENTIAL = /(?:_auth|token|password)["']?[ \t]*[=:][ \t]*["']?([^\s"'$]+)/gi;
 
@@ -47,7 +50,9 @@ export async function readRegistrySettings(env: NodeJS.ProcessEnv): Promise<Regi
   if (userConfig) files.set(".npmrc", userConfig);
 
   const text = (
-    await Promise.all([...files.values()].map((file) => readFile(file, "utf8").catch(() => "")))
+    await Promise.all(
+      [...files.values(), ...sharedRegistryFiles(env)].map((file) => readFile(file, "utf8").catch(() => "")),
+    )
   ).join("\n");
   const variables = {
     ...Object.fromEntries(
@@ -67,8 +72,15 @@ export async function readRegistrySettings(env: NodeJS.ProcessEnv): Promise<Regi
     files,
     paths: paths.map(([, path = ""]) => path.trim()).filter(isAbsolute),
     variables,
+    hosts: [...DEFAULT_HOSTS, ...hostsIn(assignments)],
     credentials: [...assignments.matchAll(CREDENTIAL)].map(([, value = ""]) => value),
   };
+}
+
+export function hostsIn(text: string): string[] {
+  return [...text.matchAll(/https?:\/\/[^\s"'/]+/g)].flatMap(([url]) =>
+    URL.canParse(url) ? [new URL(url).host] : [],
+  );
 }
 
 /** The variables that a settings file refers to as `${NAME}`. */

@@ -3,7 +3,7 @@ import { join, posix } from "node:path";
 import { SetupError } from "../core/errors.ts";
 import { writeGitDirectory } from "./git-directory.ts";
 import { Git } from "./git.ts";
-import { digest, ifPresent, isWithin, remove } from "./paths.ts";
+import { digest, ifPresent, isMisspelt, isWithin, remove } from "./paths.ts";
 import { listTree, MODE, type TreeEntry } from "./trees.ts";
 
 export interface WorkTreePlace {
@@ -99,6 +99,8 @@ export class WorkTree {
     const swept = (await this.strays()).filter(
       (path) => (this.holds(path) || !spared.includes(path)) && !inSubmodule(path),
     );
+    // Only removing the whole folder gets rid of a file whose name is not UTF-8.
+    if (swept.some(isMisspelt)) throw new Error(`Cannot name a file in ${this.root}.`);
     await Promise.all(swept.map((path) => remove(join(this.root, path))));
     await this.git.output(["read-tree", "--reset", "-u", tree]);
     for (const link of links) await this.#fillSubmodule(link, spared);

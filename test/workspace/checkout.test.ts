@@ -91,6 +91,14 @@ describe("a lease", () => {
     expect(output).toBe("one\n.\n./.gitignore\n./src\n./src/a\n");
   });
 
+  test.runIf(process.platform === "linux")("drops a file whose name is not UTF-8", async () => {
+    const repo = createRepo({ a: "" });
+    const first = await lease(repo);
+    expect((await first.sh(`touch "$(printf '\\377')"; ls | wc -l`)).output).toBe("2\n");
+    await first.release();
+    expect((await (await lease(repo)).sh("ls")).output).toBe("a\n");
+  });
+
   test("leaves the user's repository as it was, whatever git variables are inherited", async () => {
     const repo = createRepo({ "a.txt": "one\n" });
     repo.git("config", "core.autocrlf", "true");

@@ -28,7 +28,7 @@ test("checkouts share one install, and nothing written to it survives a lease", 
   expect(statSync(join(one.root, "node_modules/first/index.js")).nlink).toBe(1);
 
   await one.sh(`cd node_modules; cp -p first/index.js /tmp/old; sed s/first/FIRST/ /tmp/old > first/index.js; touch -r /tmp/old first/index.js
-    rm first/built; mkdir .vite; touch .vite/cache first/extra.js`);
+    rm first/built; mkdir .vite; touch .vite/cache first/extra.js "$(printf 'first/\\377')"`);
   expect((await two.sh(contents)).output).toBe(clean);
   await one.release();
   const again = await lease(repo, { install });
@@ -120,6 +120,12 @@ test("added packages reach the manifest and the lock file, beside uncommitted wo
   expect((await checkout.sh("ls node_modules/second; git status --short")).output).toBe(
     "index.js\npackage.json\n M package-lock.json\n M package.json\n?? work.txt\n",
   );
+
+  await checkout.sh(
+    "cp package-lock.json node_modules/lock; sed s/127.0.0.1/localhost/ node_modules/lock > package-lock.json",
+  );
+  expect((await checkout.install())?.output).toContain("takes a dependency from localhost:");
+  await checkout.sh("cp node_modules/lock package-lock.json");
 
   expect((await checkout.addPackages(["invented"])).output).toContain("404");
   expect(await checkout.changed()).toEqual(["package-lock.json", "package.json", "work.txt"]);

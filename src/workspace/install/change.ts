@@ -36,8 +36,14 @@ export function readChanges(
 }
 
 /** Why the change may not be installed, if it may not: fetching from an address can run code or carry data out. */
-export function objectionTo(changes: readonly ManifestChange[]): string | undefined {
-  const trusted = new Set(changes.flatMap(({ path, before }) => foreignSources(path, before)));
+export function objectionTo(
+  changes: readonly ManifestChange[],
+  registries: readonly string[],
+): string | undefined {
+  const trusted = new Set([
+    ...registries,
+    ...changes.flatMap(({ path, before }) => foreignSources(path, before)),
+  ]);
   for (const { path, after } of changes) {
     const source = foreignSources(path, after).find((found) => !trusted.has(found));
     if (source)

@@ -173,7 +173,9 @@ export class Installer {
     const laidOver = [...manifests, ...differingPaths(recipe.entries, entries, manager.sources)];
     // Through a link, the package manager would read the user's registry settings and might quote them.
     const link = entries.find(({ mode, path }) => mode === MODE.symlink && laidOver.includes(path));
-    const objection = link ? `${link.path} is a symlink. Make it an ordinary file.` : objectionTo(changes);
+    const objection = link
+      ? `${link.path} is a symlink. Make it an ordinary file.`
+      : objectionTo(changes, recipe.registries);
     if (objection) {
       job.last = refusal(objection);
       return undefined;

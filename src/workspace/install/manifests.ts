@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { hostsIn } from "../registry-settings.ts";
 
 const LIFECYCLE = ["preinstall", "install", "postinstall", "prepare"];
 const HOOK_INSTALLER = /^(npx )?(husky|simple-git-hooks|lefthook|only-allow)\b[^&;]*$/;
@@ -18,9 +19,16 @@ const FOREIGN_SPEC = /:\/\/|(^|@)(git|github|gitlab|bitbucket|gist|exec)[:+@]|^\
 const FOREIGN_TEXT =
   /(git\+\w+:|git:\/\/|github:|@exec:|@ *https?:\/\/)[^\s"']+|\b(git|url|index-url|registry-index) *= *["'](?![^"']*\.(whl|tar\.gz|zip)["'])[^"']+/g;
 
-/** The dependencies of a manifest that come from somewhere other than a registry or the repository. */
+/** Where a lock file says to download a package from. */
+const DOWNLOAD = /\b(resolved|tarball|__archiveUrl)\W+https?:\S+/g;
+
+/** The addresses and hosts that a manifest takes dependencies from, rather than leaving that to the settings. */
 export function foreignSources(path: string, text: string): string[] {
-  if (posix.basename(path) !== "package.json") return text.match(FOREIGN_TEXT) ?? [];
+  if (posix.basename(path) !== "package.json") {
+    // JSON has more than one way to spell an address.
+    if (path.endsWith(".json")) text = JSON.stringify(parseManifest(text), null, 1);
+    return [...(text.match(FOREIGN_TEXT) ?? []), ...hostsIn(text.match(DOWNLOAD)?.join("\n") ?? "")];
+  }
   const manifest = parseManifest(text);
   const tables = [...DEPENDENCY_FIELDS.map((field) => manifest[field]), tableOf(manifest.pnpm).overrides];
   return tables.flatMap(specsIn).filter((spec) => FOREIGN_SPEC.test(spec));

@@ -1,8 +1,9 @@
+import { readFile } from "node:fs/promises";
 import { posix } from "node:path";
 import type { InstallSettings } from "../../config/settings.ts";
 import type { Git } from "../git.ts";
 import { digest, isWithin } from "../paths.ts";
-import { variablesNamedIn } from "../registry-settings.ts";
+import { hostsIn, variablesNamedIn } from "../registry-settings.ts";
 import type { Host } from "../shell.ts";
 import { listTree, type TreeEntry } from "../trees.ts";
 import { INSTALL_CONFIG, type Manager, MANAGERS } from "./managers.ts";
@@ -19,6 +20,8 @@ export interface Recipe {
   readonly ownSteps: readonly Step[];
   /** The variables that the project's registry settings refer to. */
   readonly variables: NodeJS.ProcessEnv;
+  /** The registries that the project's and the user's settings name. */
+  readonly registries: readonly string[];
 }
 
 export async function readRecipe(
@@ -31,16 +34,19 @@ export async function readRecipe(
   const [tree, entries] = await Promise.all([host.repository.treeOf(base), listTree(git, base)]);
   const read = async (path: string) => (await host.repository.readFile(base, path)) ?? "";
   const inputs = entries.filter(({ path }) => manager?.manifests.test(path) || INSTALL_CONFIG.test(path));
-  const registryFiles = inputs.filter(({ path }) => /(\.npmrc|\.yarnrc\.yml|bunfig\.toml)$/.test(path));
+  const registryFiles = inputs.filter(({ path }) => /(\.npmrc|\.yarnrc(\.yml)?|bunfig\.toml)$/.test(path));
   const registryText = (await Promise.all(registryFiles.map(({ path }) => read(path)))).join("\n");
   const ownSteps = manager ? await findOwnSteps(git, base, manager, settings, read) : [];
+  // Saved installs are not synced to disk, so one from before a power cut may be damaged.
+  const boot = await readFile("/proc/sys/kernel/random/boot_id", "utf8").catch(() => "");
   const dependsOnSource = !manager || ownSteps.length > 0;
   return {
     tree,
     entries,
-    key: digest(settings, process.version, host.sandbox === false, dependsOnSource ? tree : inputs),
+    key: digest(settings, boot, process.version, host.sandbox === false, dependsOnSource ? tree : inputs),
     ownSteps,
     variables: variablesNamedIn(registryText, host.env),
+    registries: [...host.registry.hosts, ...hostsIn(registryText)],
   };
 }
 

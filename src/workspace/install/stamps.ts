@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { posix } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { isMisspelt } from "../paths.ts";
 
 /** A stamp for each path. No command can change a file and keep its stamp, since none can set a ctime. */
 export type Stamps = ReadonlyMap<string, string>;
@@ -18,7 +19,9 @@ export async function takeStamps(folder: string, roots: readonly string[], known
     const stamp = stampOf(stats);
     stamps.set(path, stamp);
     if (stats.isDirectory() && (!known || known.get(path) === stamp)) {
-      for (const name of readdirSync(`${folder}/${path}`)) pending.push(`${path}/${name}`);
+      const names = readdirSync(`${folder}/${path}`);
+      for (const name of names) pending.push(`${path}/${name}`);
+      if (known && names.some(isMisspelt)) stamps.set(path, "holds a file that we cannot name");
     }
     if (stamps.size % BATCH === 0) await nextTurn();
   }
