@@ -1,6 +1,6 @@
 import type { Gate } from "../config/settings.ts";
 import { blameOnBase } from "./blame.ts";
-import { clearReport, hasReport } from "./line-coverage/report-file.ts";
+import { clearReport, hasUsableReport } from "./line-coverage/report-file.ts";
 import { signOf } from "./environment.ts";
 import { failedCheck, failedResult, flakyResult, passedResult } from "./results.ts";
 import { rewriteOf, type Rewrite } from "./rewrite.ts";
@@ -54,11 +54,11 @@ export function runOnBase(request: BaseRequest): Promise<{ baseline: Baseline; r
     }
 
     const green = gates.every((gate) => gate.passed);
-    if (choice.coverage === "gates" && !(await hasReport(site))) {
+    if (choice.coverage === "gates" && !(await hasUsableReport(site))) {
       const report = settings.coverage?.report;
       // Without a test there may be nothing to report yet.
       if (green && !gates.some((gate) => gate.testCount === 0)) {
-        const note = `No gate writes ${report}. Have one write it, or correct \`coverage\` in greenbranch.yaml.`;
+        const note = `No gate writes ${report} with the source files in it. Have one write it, or correct \`coverage\` in greenbranch.yaml.`;
         return faulty([...gates, failedCheck("coverage", { class: "environment", note }, [])]);
       }
       if (!green && settings.redBase === "tolerate")
@@ -96,20 +96,23 @@ async function tryVariant(
   command: string,
 ): Promise<{ settled: Settled; choice: CoverageChoice }> {
   const variant = await settle(site, { ...gate, command });
-  const reported = await hasReport(site);
+  const reported = await hasUsableReport(site);
   const chosen = { settled: { ...variant, gate }, choice: { coverage: "variant" as const, notes: [] } };
   if (variant.result.passed && reported) return chosen;
 
   await clearReport(site);
   const plain = await settle(site, gate);
   // Where the gate is red either way the variant is not at fault, and will write its report once the gate is mended.
-  const failsAlike = !plain.result.passed && plain.result.class === variant.result.class;
+  const failsAlike =
+    plain.run.failed &&
+    plain.result.class === variant.result.class &&
+    plain.run.problems.length === variant.run.problems.length;
   const awaitsTests = variant.result.passed && variant.result.testCount === 0;
   if (awaitsTests || (failsAlike && (reported || site.settings.redBase !== "tolerate"))) return chosen;
-  if (await hasReport(site)) return { settled: plain, choice: { coverage: "gates", notes: [] } };
+  if (await hasUsableReport(site)) return { settled: plain, choice: { coverage: "gates", notes: [] } };
 
-  const outcome = variant.result.passed || failsAlike ? "writes no report" : "fails";
-  return { settled: plain, choice: unmeasured(`\`${command}\` ${outcome} on the base`) };
+  const outcome = variant.result.passed || failsAlike ? "writes no report on the source files" : "fails";
+  return { settled: plain, choice: unmeasured(`on the base, \`${command}\` ${outcome}`) };
 }
 
 function unmeasured(why: string): CoverageChoice {

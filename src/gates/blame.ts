@@ -36,7 +36,7 @@ export async function blame(
   if (!sign) return classify(run);
 
   // A failed build leaves later gates without their programs, so only the first failure can be taken as read.
-  if (firstFailure && isBeyondChange(trial.change, run, sign)) return environment(sign);
+  if (firstFailure && isBeyondChange(trial, run, sign)) return environment(sign);
   const onBase = await signOnBaseNow(trial, gate);
   if (onBase) return environment(onBase);
   const own = classify(run);
@@ -72,11 +72,13 @@ export async function changeExplains({ workspace, commit, change }: Trial, run: 
 }
 
 /** A program, script or port that the change has nothing to do with. */
-function isBeyondChange(change: Change, run: GateRun, { subject, words }: Sign): boolean {
+function isBeyondChange({ change, settings }: Trial, run: GateRun, { subject, words }: Sign): boolean {
   if (subject === undefined || words === undefined || change.touchesManifest) return false;
-  // A test that ran and printed such a line is the project's code speaking, not the shell.
-  const saidByCode = run.problems.some(({ line }) => line !== null);
-  return !saidByCode && !change.mentions(subject) && !change.mentions(words.split(":")[0] ?? words);
+  if (change.mentions(subject) || change.mentions(words) || change.isNamedIn(run.lines)) return false;
+  // Only a port is anyone else's to take, and only where the gates share the machine's network.
+  if (/^\d+$/.test(subject)) return settings.sandbox === false || settings.sandbox.network;
+  // Once tests have run, the words may be a test's rather than the shell's.
+  return run.problems.length === 0 && run.testCount === undefined;
 }
 
 function signOnBaseNow(trial: Trial, gate: Gate): Promise<Sign | undefined> {

@@ -26,7 +26,7 @@ const TRIVIAL_RULES = [
   // The order and form of imports.
   /sort-imports|import-sort|organizeImports|^import(?:-x)?[/(](?:order|first|newline-after|no-duplicates)|no-duplicate-imports|type-imports|^(?:I00\d|TS1484)$/,
   // Layout.
-  /^(?:prettier\/|@stylistic\/|[EW][1235]\d\d$)|^(?:format|unformatted|semi|quotes|indent|comma-dangle|eol-last|max-len|no-trailing-spaces)$|prefer-const/,
+  /^(?:prettier\/|@stylistic\/|[EW][1235]\d\d$)|^(?:format|unformatted|semi|quotes|indent|comma-dangle|eol-last|max-len|no-trailing-spaces)$|prefer-const|^clippy::(?:needless|redundant)_/,
 ];
 const UNUSED = /^unused (?:import|variable)|imported and not used$|^declared and not used/;
 

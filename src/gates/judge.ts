@@ -97,7 +97,9 @@ async function judgeGate(
   const tolerated = last.tolerated && { tolerated: diagnosticsOf(last.tolerated) };
   if (last.failed) {
     const classification = await blame(trial, gate, last, firstFailure);
-    return { run: last, result: { ...failedResult(last, classification), ...tolerated } };
+    const note =
+      classification.note ?? (tolerated && "It fails on the base too, but not in just the same way.");
+    return { run: last, result: { ...failedResult(last, { ...classification, note }), ...tolerated } };
   }
   return {
     run: last,

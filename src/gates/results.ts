@@ -7,6 +7,8 @@ import type { Diagnostic, GateResult, Verdict } from "./verdict.ts";
 export const LIMITS = {
   diagnostics: 50,
   message: 500,
+  /** For an invented import, whose message lists the real dependencies. */
+  listing: 2500,
   tail: 4000,
   findings: 200,
   files: 50,
@@ -48,7 +50,8 @@ export function failedCheck(
   classification: Classification,
   found: readonly Reported[],
 ): GateResult {
-  return { name, exitCode: null, durationMs: 0, ...failure(classification, found) };
+  const diagnostics = diagnosticsOf(found, LIMITS.listing);
+  return { name, exitCode: null, durationMs: 0, ...failure(classification, found), diagnostics };
 }
 
 function failure({ note, ...classification }: Classification, problems: readonly Reported[]) {
@@ -62,15 +65,12 @@ function failure({ note, ...classification }: Classification, problems: readonly
   };
 }
 
-export function diagnosticsOf(problems: readonly Reported[]): Diagnostic[] {
+export function diagnosticsOf(problems: readonly Reported[], length: number = LIMITS.message): Diagnostic[] {
   return problems.slice(0, LIMITS.diagnostics).map(({ file, line, code, message, test }) => ({
     file: file && clip(file, LIMITS.message),
     line,
     code: code && clip(code, LIMITS.message / 5),
-    message: clip(
-      test === undefined ? message : `${clip(test, LIMITS.message / 2)}: ${message}`,
-      LIMITS.message,
-    ),
+    message: clip(test === undefined ? message : `${clip(test, LIMITS.message / 2)}: ${message}`, length),
   }));
 }
 

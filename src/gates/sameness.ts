@@ -6,7 +6,7 @@ const VOLATILE = [
   // Durations.
   /(?<![\w.])\d{1,9}(?:\.\d{1,9})? ?(?:[nµm]?s|seconds?)\b|(?<=duration_ms:? )[\d.]+/g,
   // Places in a file.
-  /(?<=\.[a-z]{1,6})(?::\d+){1,2}|\(\d+[,:]\d+\)|(?<=\bline )\d+|^ *>? ?\d+(?::\d+)?(?= +(?:[|│]|error|warning))/gm,
+  /(?<=\.[a-z]{1,6})(?::\d+){1,2}|\(\d+[,:]\d+\)|(?<=\bline )\d+|^[ >]*\d+(?::\d+(?= )|(?= ?[|│]))/gm,
   // Addresses, process ids and temporary files.
   /\b0x[\da-f]+|(?<=\(node:)\d+|\/tmp\/[\w.-]+/g,
 ];

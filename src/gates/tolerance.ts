@@ -10,6 +10,10 @@ import type { GateRun, Site } from "./run.ts";
 import { digest, steady } from "./sameness.ts";
 
 const MAX_FAILURES = 5000;
+/** Runners and flags that give up at the first package, target or test that fails. */
+const GIVES_UP = /^(?:make|just) |--(?:bail|exitfirst|maxfail)\b| -x\b|^cargo (?!fmt|test.*--no-fail-fast)/;
+/** After an error of syntax or options, tsc checks no types. */
+const STOPS_TSC = /^TS(?:10\d|11[0-2]|5\d\d)\d$/;
 const ALARM = /^[^\w\s]{0,3}(?:error|fatal|panic|fail)/i;
 
 /** A run's failures, parted into those that the base has too and the rest. */
@@ -27,7 +31,7 @@ export async function whyIntolerable(site: Site, gate: Gate, run: GateRun): Prom
   if (run.lines.every((line) => line === "")) return "it prints nothing to compare";
   if (run.testCount === 0) return "it fails before any test runs";
   if (await stopsEarly(site, gate, run))
-    return "it stops at its first failing command, so the later ones never run; make each a gate of its own";
+    return "it may stop at its first failure and leave the rest unchecked; make each command a gate of its own";
   return undefined;
 }
 
@@ -54,7 +58,8 @@ export function compare(run: GateRun, baseKeys: readonly string[], change: Chang
 }
 
 function isComplete(run: GateRun): boolean {
-  return !run.truncated && !run.timedOut && run.exitCode !== null && run.exitCode < 126;
+  const cut = run.truncated || run.lines.some((line) => line.startsWith("Diagnostics not shown: "));
+  return !cut && !run.timedOut && run.exitCode !== null && run.exitCode < 126;
 }
 
 function keyOf({ code, test, message }: Problem, file: string | null): string {
@@ -71,7 +76,7 @@ function outputKeys({ problems, lines, exitCode }: GateRun): string[] {
   return [...new Set(alarms.map((line) => digest(steady(line).replace(/\d+/g, "#").replace(/s\b/g, ""))))];
 }
 
-/** Whether a command may have been left unrun: there are several, and the last is not one that failed. */
+/** Whether part of the gate may have been left unrun, such as a command after the one that failed. */
 async function stopsEarly({ workspace, settings, commit }: Site, gate: Gate, run: GateRun): Promise<boolean> {
   const manifest = await workspace.repository.readFile(
     commit,
@@ -82,5 +87,7 @@ async function stopsEarly({ workspace, settings, commit }: Site, gate: Gate, run
   const calls = reached.commands.map(scriptCall);
   const tools = reached.commands.filter((_, index) => !calls[index]?.names.some((name) => scripts.has(name)));
   const last = commandLine(tools.at(-1) ?? []);
+  if (GIVES_UP.test(last) || calls.some((call) => call?.elsewhere)) return true;
+  if (run.problems.some(({ code }) => STOPS_TSC.test(code ?? ""))) return true;
   return tools.length > 1 && !run.problems.some(({ command }) => command.test(last));
 }

@@ -23,6 +23,10 @@ export class Layout {
     this.#files = new Set(place.files);
   }
 
+  has(path: string): boolean {
+    return this.#files.has(path);
+  }
+
   /** For a tool that ran in `directory`, which is absolute or relative to the repository. */
   locator(directory = this.directory): Locate {
     const from = posix.resolve(this.root, directory);

@@ -29,7 +29,7 @@ export async function coverageOfChange(request: ChangedLinesRequest): Promise<Co
     if (added.length === 0 || isTest(local) || !(measured || unloaded)) continue;
 
     // V8 reports comments and types as lines too, and they would pad the figure.
-    const code = await codeLines(path, (await request.readFile(path)) ?? "");
+    const code = codeLines(path, (await request.readFile(path)) ?? "");
     const executable = added
       .map(({ line }) => line)
       .filter((line) => code.has(line) && (measured?.has(line) ?? true));

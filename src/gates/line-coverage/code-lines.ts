@@ -1,4 +1,5 @@
-import type { ParserPlugin } from "@babel/parser";
+import type { Node } from "@babel/types";
+import { parseScript, walk } from "../imports/syntax.ts";
 import { languageOf } from "./source-files.ts";
 
 /** Syntax that leaves nothing behind to run. */
@@ -13,8 +14,6 @@ const INERT = new Set([
   "TSTypeAnnotation",
   "Directive",
   "InterpreterDirective",
-  "CommentBlock",
-  "CommentLine",
 ]);
 
 /** In these languages a tool reports every function that was compiled, so a file without one has nothing to run. */
@@ -24,56 +23,32 @@ const FUNCTION_KEYWORDS = new Map([
 ]);
 
 /** The numbers of the lines that hold code to run, as opposed to blanks, comments, imports and types. */
-export async function codeLines(path: string, source: string): Promise<Set<number>> {
+export function codeLines(path: string, source: string): Set<number> {
   const language = languageOf(path) ?? "";
   if (FUNCTION_KEYWORDS.get(language)?.test(source) === false) return new Set();
-  const ranges = language === "javascript" ? await inertSyntax(path, source) : undefined;
+  const ranges = language === "javascript" ? inertSyntax(path, source) : undefined;
   const code = blankOut(source, ranges ?? commentsOf(source, language));
   return new Set(code.split("\n").flatMap((text, index) => (/[^\s;]/.test(text) ? [index + 1] : [])));
 }
 
 type Range = readonly [start: number, end: number];
 
-async function inertSyntax(path: string, source: string): Promise<Range[] | undefined> {
-  const { parse } = await import("@babel/parser");
-  const plugins: ParserPlugin[] = ["decorators-legacy", "typescript"];
-  if (!/\.[cm]?ts$/.test(path)) plugins.push("jsx");
-  let pending: unknown[];
-  try {
-    const file = parse(source, {
-      sourceType: "unambiguous",
-      errorRecovery: true,
-      attachComment: false,
-      plugins,
-    });
-    pending = [file.program, file.comments];
-  } catch {
-    return undefined;
-  }
-
-  const ranges: Range[] = [];
-  while (pending.length > 0) {
-    const value = pending.pop();
-    if (typeof value !== "object" || value === null) continue;
-    const node: SyntaxNode = value;
-    if (isInert(node)) ranges.push([node.start ?? 0, node.end ?? 0]);
-    else for (const child of Object.values(value)) pending.push(child);
-  }
-  return ranges;
+function inertSyntax(path: string, source: string): Range[] | undefined {
+  const file = parseScript(path, source);
+  if (!file) return undefined;
+  const inert: Pick<Node, "start" | "end">[] = [...(file.comments ?? [])];
+  walk(file.program, (node) => {
+    if (!isInert(node)) return undefined;
+    inert.push(node);
+    return "skip";
+  });
+  return inert.map(({ start, end }) => [start ?? 0, end ?? 0]);
 }
 
-interface SyntaxNode {
-  readonly type?: string;
-  readonly start?: number;
-  readonly end?: number;
-  readonly declare?: boolean;
-  readonly declaration?: SyntaxNode | null;
-}
-
-function isInert({ type = "", declare, declaration }: SyntaxNode): boolean {
-  if (type === "ExportNamedDeclaration" || type === "ExportDefaultDeclaration")
-    return !declaration || isInert(declaration);
-  return INERT.has(type) || declare === true;
+function isInert(node: Node): boolean {
+  if (node.type === "ExportNamedDeclaration" || node.type === "ExportDefaultDeclaration")
+    return !node.declaration || isInert(node.declaration);
+  return INERT.has(node.type) || ("declare" in node && node.declare === true);
 }
 
 function commentsOf(source: string, language: string): Range[] {

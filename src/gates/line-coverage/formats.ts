@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { z } from "zod";
 import type { Locate } from "../diagnostics/paths.ts";
 
@@ -29,10 +30,15 @@ export async function parseReport(text: string, locate: Locate): Promise<LineCov
 
 async function lcov(text: string): Promise<Section[]> {
   const { default: parse } = await import("@friedemannsommer/lcov-parser/sync");
-  return parse({ from: `${text.replaceAll("\r\n", "\n")}\n` }).map(({ path, lines }) => ({
-    paths: [path],
-    lines: lines.details.map(({ line, hit }) => [line, hit]),
-  }));
+  const sections: Section[] = [];
+  // A large report takes seconds, and a worker must go on renewing its locks.
+  for (const record of text.split(/(?<=^end_of_record)\r?\n/m)) {
+    for (const { path, lines } of parse({ from: `${record.replaceAll("\r\n", "\n")}\n` })) {
+      sections.push({ paths: [path], lines: lines.details.map(({ line, hit }) => [line, hit]) });
+    }
+    await yieldToEventLoop();
+  }
+  return sections;
 }
 
 async function istanbul(text: string): Promise<Section[]> {

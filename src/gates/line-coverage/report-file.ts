@@ -15,8 +15,15 @@ export async function clearReport(site: Site): Promise<void> {
   if (await hasReport(site)) throw new Error(`The old coverage report, ${report}, could not be removed.`);
 }
 
-export async function hasReport(site: Site): Promise<boolean> {
+async function hasReport(site: Site): Promise<boolean> {
   return (await findReport(site)) !== undefined;
+}
+
+/** Whether there is a report that a change can be measured by. One that names only built files is of no use. */
+export async function hasUsableReport(site: Site): Promise<boolean> {
+  const report = await readReport(site);
+  // It may be empty as long as no test loads any code.
+  return "fault" in report ? hasReport(site) : [...report.keys()].some((path) => site.layout.has(path));
 }
 
 /** The report's content, or what is wrong with it. */

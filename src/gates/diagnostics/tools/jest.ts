@@ -2,12 +2,12 @@ import { blocksOf, PASSED_OR_FAILED, sumOf, type Parser } from "../parser.ts";
 import { pathReadings, thrownError } from "../stack.ts";
 
 const SUITE = /^(?:FAIL| FAIL ) (.+?)(?: \([\d.]+ m?s[^()]*\))?$/;
-const END_OF_SUITE = /^(?: ?PASS |Test Suites: |Summary of all failing tests)/;
+const END_OF_SUITE = /^(?: ?PASS |Test Suites: )/;
 
 export const jest: Parser = {
   command: /\b(?:jest|react-scripts test)\b/,
   parse: (lines, locate) =>
-    blocksOf(lines, SUITE, END_OF_SUITE).flatMap(({ head: [suite = ""], body }) =>
+    blocksOf(withoutRecap(lines), SUITE, END_OF_SUITE).flatMap(({ head: [suite = ""], body }) =>
       blocksOf(body, /^ {2}● (.+)$/)
         .filter(({ head: [test] }) => test !== "Console")
         .map(({ head: [test], body: failure }) => {
@@ -20,3 +20,12 @@ export const jest: Parser = {
     ),
   countTests: (lines) => sumOf(lines, /^(?:Tests: +\d|No tests found)/, PASSED_OR_FAILED),
 };
+
+/** A long run lists every failure a second time at its end. */
+function withoutRecap(lines: readonly string[]): string[] {
+  let inRecap = false;
+  return lines.filter((line) => {
+    inRecap = line === "Summary of all failing tests" || (inRecap && !line.startsWith("Test Suites: "));
+    return !inRecap;
+  });
+}

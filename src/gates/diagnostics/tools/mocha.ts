@@ -13,7 +13,9 @@ export const mocha: Parser = {
         const names = block.slice(0, titleLines).map((line) => line.trim());
         const rest = block.slice(titleLines);
         const timedOutIn = /^ +Error: Timeout of .* \((\/.+)\)$/.exec(rest[0] ?? "")?.[1];
-        return { ...thrownError(rest, locate, timedOutIn), test: names.join(" > ").replace(/:$/, "") };
+        // A timeout has no stack, so any that follows is another tool's.
+        const error = thrownError(timedOutIn ? rest.slice(0, 1) : rest, locate, timedOutIn);
+        return { ...error, test: names.join(" > ").replace(/:$/, "") };
       });
     const crashes = blocksOf(lines, /^ Exception during run: (.+)$/).map(({ head: [error = ""], body }) => ({
       ...thrownError([error, ...body], locate),

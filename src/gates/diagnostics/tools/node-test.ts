@@ -25,7 +25,8 @@ function specFailures(lines: readonly string[], locate: Locate): Reported[] {
     .flatMap(({ head: [path, line], body: [title = "", ...error] }) => {
       if (!title.startsWith("✖") || TODO.test(title)) return [];
       const test = title.slice(2).replace(DURATION, "");
-      return [{ ...placed(thrownError(error, locate), locate(path), line), test }];
+      const own = CRASHED.test(error[0]?.trim() ?? "") ? error.slice(0, 1) : error;
+      return [{ ...placed(thrownError(own, locate), locate(path), line), test }];
     });
 }
 
