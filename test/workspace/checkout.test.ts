@@ -66,9 +66,15 @@ describe("a snapshot", () => {
   });
 
   test("past the size limit is refused, and works again once the excess is gone", async () => {
-    const checkout = await lease(createRepo({ a: "1" }));
+    const checkout = await lease(createRepo({ a: "1" }), {
+      install: { command: "true", manager: null, directory: "." },
+    });
     await checkout.sh("dd if=/dev/null of=huge.bin bs=1048576 seek=101; echo 2 > a");
     await expect(checkout.snapshot()).rejects.toThrow(/102 MB.*huge\.bin.*limit is 100 MB/);
+    expect(await checkout.install()).toMatchObject({
+      exitCode: 1,
+      output: expect.stringContaining("huge.bin"),
+    });
     await checkout.sh("rm huge.bin");
     expect(await checkout.changed()).toEqual(["a"]);
   });

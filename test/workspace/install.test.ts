@@ -121,11 +121,9 @@ test("added packages reach the manifest and the lock file, beside uncommitted wo
     "index.js\npackage.json\n M package-lock.json\n M package.json\n?? work.txt\n",
   );
 
-  await checkout.sh(
-    "cp package-lock.json node_modules/lock; sed s/127.0.0.1/localhost/ node_modules/lock > package-lock.json",
-  );
+  await checkout.sh("cp package-lock.json ~/lock; sed s/127.0.0.1/localhost/ ~/lock > package-lock.json");
   expect((await checkout.install())?.output).toContain("takes a dependency from localhost:");
-  await checkout.sh("cp node_modules/lock package-lock.json");
+  await checkout.sh("cp ~/lock package-lock.json");
 
   expect((await checkout.addPackages(["invented"])).output).toContain("404");
   expect(await checkout.changed()).toEqual(["package-lock.json", "package.json", "work.txt"]);

@@ -4,6 +4,7 @@ import { LOCK_FILES } from "../ignored.ts";
 import { digest } from "../paths.ts";
 import { refusal } from "../process.ts";
 import type { Host, Shell } from "../shell.ts";
+import { SnapshotTooLargeError } from "../snapshot.ts";
 import { listTree, MODE, type TreeEntry } from "../trees.ts";
 import type { CommandResult } from "../types.ts";
 import type { WorkTree } from "../work-tree.ts";
@@ -54,7 +55,13 @@ export class Installer {
   }
 
   async install(): Promise<CommandResult | null> {
-    return this.#work((job) => this.#bringUpToDate(job));
+    try {
+      return await this.#work((job) => this.#bringUpToDate(job));
+    } catch (error) {
+      // The next command may be the one that deletes the excess.
+      if (error instanceof SnapshotTooLargeError) return refusal(error.message);
+      throw error;
+    }
   }
 
   async add(names: readonly string[], directory: string): Promise<CommandResult> {
@@ -177,6 +184,7 @@ export class Installer {
       ? `${link.path} is a symlink. Make it an ordinary file.`
       : objectionTo(changes, recipe.registries);
     if (objection) {
+      await this.#installBase(job);
       job.last = refusal(objection);
       return undefined;
     }
