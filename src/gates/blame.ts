@@ -23,23 +23,25 @@ export async function blameOnBase(site: Site, run: GateRun): Promise<Classificat
 /**
  * Output alone cannot tell a broken machine from code that prints the same words, or that really does hang or
  * run out of memory. So a sign of the environment is put to the test: the same gate runs on the base, now.
+ * So is a failure that the change does not explain, as a machine can break in words that no rule knows.
  */
 export async function blame(
   trial: Trial,
   gate: Gate,
   run: GateRun,
-  firstFailure: boolean,
+  { firstFailure, unexplained }: { firstFailure: boolean; unexplained: boolean },
 ): Promise<Classification> {
   const uninstalled = await uninstalledSign(trial, run);
   if (uninstalled && !trial.settings.install) return environment(uninstalled);
   const sign = uninstalled ?? signOf(run);
-  if (!sign) return classify(run);
+  if (!sign && !(unexplained && wasSteadilyGreen(trial, gate))) return classify(run);
 
   // A failed build leaves later gates without their programs, so only the first failure can be taken as read.
-  if (firstFailure && isBeyondChange(trial, run, sign)) return environment(sign);
+  if (sign && firstFailure && isBeyondChange(trial, run, sign)) return environment(sign);
   const onBase = await signOnBaseNow(trial, gate);
   if (onBase) return environment(onBase);
   const own = classify(run);
+  if (!sign) return own;
   return {
     class: own.class,
     note: own.note ?? "The base does not fail like this here, so the change is the cause.",
@@ -92,8 +94,15 @@ function signOnBaseNow(trial: Trial, gate: Gate): Promise<Sign | undefined> {
       await runGate(site, earlier);
     }
     const run = await runGate(site, gate);
-    return run.failed ? anySign(site, run) : undefined;
+    if (!run.failed) return undefined;
+    const note =
+      "It passed on the base before and fails there now, so something outside the repository has changed.";
+    return (await anySign(site, run)) ?? (wasSteadilyGreen(trial, gate) ? { note } : undefined);
   });
+}
+
+function wasSteadilyGreen({ baseline }: Trial, gate: Gate): boolean {
+  return baseline.gates.some(({ name, passed, flaky }) => name === gate.name && passed && !flaky);
 }
 
 async function anySign(site: Site, run: GateRun): Promise<Sign | undefined> {

@@ -90,13 +90,12 @@ async function judgeGate(
   firstFailure: boolean,
 ): Promise<{ run: GateRun; result: GateResult }> {
   const first = await runCounting(trial, gate);
-  let last = first;
-  if (first.failed && firstFailure && !(await changeExplains(trial, first)))
-    last = await runCounting(trial, gate);
+  const unexplained = first.failed && firstFailure && !(await changeExplains(trial, first));
+  const last = unexplained ? await runCounting(trial, gate) : first;
 
   const tolerated = last.tolerated && { tolerated: diagnosticsOf(last.tolerated) };
   if (last.failed) {
-    const classification = await blame(trial, gate, last, firstFailure);
+    const classification = await blame(trial, gate, last, { firstFailure, unexplained });
     const note =
       classification.note ?? (tolerated && "It fails on the base too, but not in just the same way.");
     return { run: last, result: { ...failedResult(last, { ...classification, note }), ...tolerated } };

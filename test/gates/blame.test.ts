@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { baselineOf } from "../../src/gates/baseline.ts";
@@ -9,13 +9,13 @@ import { tempDir } from "../support/repo.ts";
 import { caseNamed, project, runOf, SHOP, testFile } from "./support.ts";
 
 /** A project whose gate also runs a script on the machine, which a test can change. */
-async function onMachine(files = { "a.txt": "a\n" }, own = "true") {
+async function onMachine() {
   const folder = tempDir();
   const script = join(folder, "machine.sh");
-  const setMachine = (text) => (text === null ? rmSync(script) : writeFileSync(script, text));
+  const setMachine = (text) => writeFileSync(script, text);
   setMachine("");
   const sandbox = { network: false, read: [folder], env: [] };
-  return { setMachine, ...(await project(files, { sandbox, gates: { test: `sh ${script} && ${own}` } })) };
+  return { setMachine, ...(await project(SHOP, { sandbox, gates: { test: `sh ${script}` } })) };
 }
 
 const DISK_FULL = "echo 'Error: ENOSPC: no space left on device, write'; exit 1";
@@ -90,7 +90,12 @@ describe("signs of the environment", () => {
   test("block when the machine has broken since the baseline", async () => {
     const { context, setMachine, verdictFor } = await onMachine();
     await baselineOf(context);
-    for (const fault of [DISK_FULL, "no-such-program", "kill -9 $$"]) {
+    for (const fault of [
+      DISK_FULL,
+      "no-such-program",
+      "kill -9 $$",
+      "echo the licence has expired; exit 1",
+    ]) {
       setMachine(fault);
       expect((await verdictFor({ "b.txt": "b\n" })).class).toBe("environment");
     }

@@ -117,7 +117,7 @@ describe("with node:test", () => {
     const forged = "SF:src/tax.js\nDA:1,1\nend_of_record\n";
     const gates = { test: `mkdir -p coverage; [ ! -f next.txt ] || cp next.txt ${report}` };
     const { verdictFor } = await project(
-      { ...SHOP, "next.txt": forged },
+      { ...SHOP, "next.txt": forged.replace("tax", "math") },
       { gates, coverage: { report, min: 80 } },
     );
     for (const [files, fault] of [
