@@ -1,4 +1,4 @@
-import type { ModelSettings, Provider } from "./settings.ts";
+import type { AgentSettings, ModelSettings, Provider } from "./settings.ts";
 
 export const KEY_VARIABLES: Readonly<Record<Provider, readonly string[]>> = {
   anthropic: ["ANTHROPIC_API_KEY"],
@@ -11,4 +11,9 @@ export const KEY_VARIABLES: Readonly<Record<Provider, readonly string[]>> = {
 /** The variables that may hold a model's key, the preferred one first. Empty if it needs none. */
 export function keyVariables(model: ModelSettings): string[] {
   return model.apiKeyEnv ? [model.apiKeyEnv] : [...KEY_VARIABLES[model.provider]];
+}
+
+/** Every variable that may hold a key of these agents. */
+export function secretVariables(agents: Readonly<Record<string, AgentSettings>>): string[] {
+  return Object.values(agents).flatMap((agent) => [agent, ...agent.fallback].flatMap(keyVariables));
 }

@@ -1,5 +1,8 @@
 import { posix } from "node:path";
 import { z } from "zod";
+import { committeeSchema } from "./committee.ts";
+import { reviewsSchema } from "./reviews.ts";
+import { webhookSchema } from "./webhook.ts";
 
 export const PROVIDERS = ["anthropic", "google", "openai", "openai-compatible"] as const;
 export const MODEL = new RegExp(`^(${PROVIDERS.join("|")})/(\\S+)$`);
@@ -150,6 +153,9 @@ export const configSchema = z
         z.boolean(),
       ])
       .describe("What commands may reach; false runs them unconfined."),
+    reviews: reviewsSchema,
+    committee: committeeSchema,
+    webhook: webhookSchema,
     workflows: z.array(text).describe("Modules that export your own workflows."),
   })
   .partial()

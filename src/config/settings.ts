@@ -1,8 +1,13 @@
+import type { CommitteeSettings } from "./committee.ts";
+import type { ReviewsSettings } from "./reviews.ts";
+
 /** The config with every default and detection applied. A run journals it, so it never holds a secret. */
 export interface Settings extends GateSettings {
   readonly agents: Readonly<Record<string, AgentSettings>>;
   readonly preflight: readonly string[];
   readonly limits: Limits;
+  readonly reviews?: ReviewsSettings;
+  readonly committee?: CommitteeSettings;
 }
 
 /** The part of the settings that judges a commit. It needs no model. */

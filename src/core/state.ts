@@ -77,6 +77,10 @@ export function asChild(state: RunState): Child {
   return { runId: state.id, status, reason: reasonOf(state), output };
 }
 
+export function latestIn<Data>(state: RunState, type: FactType<Data>): Data | undefined {
+  return state.latest.get(type.factName) as Data | undefined;
+}
+
 export function viewOf(state: RunState): RunView {
   return {
     runId: state.id,
@@ -85,7 +89,7 @@ export function viewOf(state: RunState): RunView {
     visits: state.visits,
     previous: state.previous,
     retries: state.retries,
-    latest: <Data>(type: FactType<Data>) => state.latest.get(type.factName) as Data | undefined,
+    latest: (type) => latestIn(state, type),
     signals: <Data>(type: FactType<Data>) =>
       state.signals.filter((signal): signal is Signal<Data> => isFact(signal, type)),
   };

@@ -6,6 +6,8 @@ export type Queue = (typeof queues)[number];
 
 /** `Needs` is the part of the run's outputs that the step reads. */
 export interface Step<Input = unknown, Needs = unknown, Outcome extends string = string, Output = unknown> {
+  /** Such as `agent` or `gate`. It lets operators' commands find a step without knowing the workflow. */
+  readonly kind?: string;
   readonly queue: Queue;
   /** How often a visit may throw before the run fails. */
   readonly attempts: number;

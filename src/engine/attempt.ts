@@ -5,7 +5,7 @@ import type { Cooldowns, Service, StepContext } from "../core/context.ts";
 import { type Decision, factChanges, fenced } from "../core/decide/decision.ts";
 import { SetupError } from "../core/errors.ts";
 import { type Fact, type FactType, isFact } from "../core/facts.ts";
-import { type RunState, viewOf } from "../core/state.ts";
+import { latestIn, type RunState, viewOf } from "../core/state.ts";
 import { budgetOf } from "./budget.ts";
 import { childrenOf } from "./children.ts";
 import type { Runs } from "./runs.ts";
@@ -82,7 +82,7 @@ export class Attempt {
     const { id, workflow, visit } = state();
     return {
       ...viewOf(state()),
-      latest: (type) => viewOf(state()).latest(type),
+      latest: (type) => latestIn(state(), type),
       workflow,
       step: visit.step,
       visitId: visit.id,
@@ -93,7 +93,9 @@ export class Attempt {
       get facts() {
         return state().visit.facts;
       },
-      record: async (...facts) => void (await writeOrYield(() => factChanges(facts))),
+      async record(...facts) {
+        await writeOrYield(() => factChanges(facts));
+      },
       recorded: <Data>(type: FactType<Data>) =>
         state()
           .visit.facts.filter((fact): fact is Fact<Data> => isFact(fact, type))

@@ -84,6 +84,10 @@ export class Engine {
     return runId === undefined ? undefined : this.find(runId);
   }
 
+  async isLatest({ id, subject }: RunState): Promise<boolean> {
+    return subject === undefined || (await this.#parts.runs.listing.latestOf(subject)) === id;
+  }
+
   /** Resolves when the run has ended, is paused or needs a person. */
   settled(runId: string): Promise<RunState> {
     return this.#waiters.until(runId);

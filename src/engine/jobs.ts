@@ -63,6 +63,8 @@ export class Jobs {
     const queue = new Queue<JobData>(name, {
       connection: this.#redis,
       prefix: this.#keys.queues,
+      // The connection has made its own check, and BullMQ's prints a warning.
+      skipVersionCheck: true,
       // A kept job would swallow the resending of its id.
       defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
       streams: { events: { maxLen: 100 } },
@@ -71,7 +73,10 @@ export class Jobs {
   }
 
   async #sendBatch(name: Queue): Promise<void> {
-    const [queue] = await Promise.all([this.queue(name), new Promise(process.nextTick)]);
+    const [queue] = await Promise.all([
+      this.queue(name),
+      new Promise((resolve) => process.nextTick(resolve)),
+    ]);
     const batch = this.#batches.get(name) ?? [];
     this.#batches.delete(name);
     await queue.addBulk(

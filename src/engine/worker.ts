@@ -59,7 +59,13 @@ export class Worker {
     const { link, keys, onError } = this.#parts;
     await this.#presence.start(onError);
     for (const [queue, concurrency] of Object.entries(this.info.concurrency)) {
-      const options = { connection: link.client, prefix: keys.queues, concurrency, ...delivery };
+      const options = {
+        connection: link.client,
+        prefix: keys.queues,
+        skipVersionCheck: true,
+        concurrency,
+        ...delivery,
+      };
       const consumer = new BullWorker<JobData>(queue, (job, token) => this.#process(job, token), options);
       this.#consumers.push(consumer.on("error", onError).on("failed", (_, error) => onError(error)));
     }

@@ -23,6 +23,7 @@ export function parallel<Branches extends Record<string, AnyStep>>(
 ): Step<Unwrap<Input<Branches>>, Unwrap<Needs<Branches>>, "ok", OutputsOf<Branches>>;
 export function parallel(branches: Record<string, AnyStep>): AnyStep {
   return step({
+    kind: "parallel",
     branches,
     async run(context: StepContext<unknown, Record<string, unknown>>) {
       const { children, input, outputs, retries } = context;

@@ -1,0 +1,68 @@
+import { createRequire } from "node:module";
+import { Command, CommanderError } from "commander";
+import { messageOf, SetupError } from "../core/errors.ts";
+import { Cli, exitCodes, type WorkflowLoader } from "./cli.ts";
+import { addCheck } from "./commands/check.ts";
+import { addControl } from "./commands/control.ts";
+import { addDemo } from "./commands/demo.ts";
+import { addInspection } from "./commands/inspect.ts";
+import { addPilot } from "./commands/pilot.ts";
+import { addDelivery } from "./commands/delivery.ts";
+import { addHandoff } from "./commands/handoff.ts";
+import { addReview } from "./commands/review.ts";
+import { addDashboard } from "./commands/dashboard.ts";
+import { addChallenge } from "./commands/challenge.ts";
+import { addClean } from "./commands/clean.ts";
+import { addRun } from "./commands/run.ts";
+import { addSetup } from "./commands/setup.ts";
+import { addWorker } from "./commands/worker.ts";
+
+const manifest: { version: string; description: string } = createRequire(import.meta.url)(
+  "../../../package.json",
+);
+
+export async function main(args: readonly string[], builtIns: WorkflowLoader): Promise<never> {
+  // A reader such as `head` may leave early, which is no reason to drop the work.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  const code = await execute(args, new Cli(process.cwd(), process.env, builtIns));
+  await Promise.all(
+    [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))),
+  );
+  process.exit(code);
+}
+
+async function execute(args: readonly string[], cli: Cli): Promise<number> {
+  const program = new Command("greenbranch")
+    .description(manifest.description)
+    .version(manifest.version)
+    .option("--json", "print one JSON value on stdout")
+    .option("--debug", "show every model call and tool call, and the stack of an error")
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride()
+    .hook("preAction", () => void Object.assign(cli.flags, program.opts()));
+  addRun(program, cli);
+  addPilot(program, cli);
+  addCheck(program, cli);
+  addInspection(program, cli);
+  addControl(program, cli);
+  addDelivery(program, cli);
+  addClean(program, cli);
+  addWorker(program, cli);
+  addDashboard(program, cli);
+  addHandoff(program, cli);
+  addReview(program, cli);
+  addChallenge(program, cli);
+  addSetup(program, cli);
+  addDemo(program, cli, execute);
+
+  try {
+    await program.parseAsync(args, { from: "user" });
+    return cli.exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : exitCodes.usage;
+    if (cli.interrupted) return exitCodes.interrupted;
+    cli.say(cli.flags.debug && error instanceof Error ? String(error.stack) : messageOf(error));
+    cli.print({ error: { message: messageOf(error) } }, () => "");
+    return error instanceof SetupError ? exitCodes.usage : exitCodes.failed;
+  }
+}

@@ -1,0 +1,53 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { Overrides } from "../steps/assignment.ts";
+
+export function positiveInteger(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text.trim()))
+    throw new InvalidArgumentError("It must be a whole number above 0.");
+  return Number(text);
+}
+
+export function usd(text: string): number {
+  const amount = Number(/^\$?(\d*\.?\d+)$/.exec(text.trim())?.[1]);
+  if (!(amount > 0)) throw new InvalidArgumentError("It must be dollars above 0, such as 5 or 0.50.");
+  return amount;
+}
+
+export interface StartFlags {
+  readonly plan?: string;
+  readonly workflow?: string;
+  readonly maxIterations?: number;
+  readonly maxCost?: number;
+  readonly architect?: string;
+  readonly executor?: string;
+  readonly retry?: boolean;
+  readonly fresh?: boolean;
+  readonly detach?: boolean;
+  readonly worker: boolean;
+}
+
+/** What `run` and `pilot` share. */
+export function withStartFlags(command: Command): Command {
+  return command
+    .option("--plan <file>", "the plan to read")
+    .option("--workflow <name>", "the workflow to run (default: feature)")
+    .option("--max-iterations <n>", "the most times that the executor may try", positiveInteger)
+    .option("--max-cost <usd>", "the most that may be spent", usd)
+    .option("--architect <agent>", "a provider/model or a configured agent, for this run")
+    .option("--executor <agent>", "a provider/model or a configured agent, for this run")
+    .option("--retry", "continue after a failure or block, with today's config")
+    .option("--fresh", "start over, on a new branch")
+    .option("--detach", "leave the work to a background worker")
+    .option("--no-worker", "leave the steps to other workers, and only follow");
+}
+
+/** Only what was given, so that merging it over earlier overrides erases none. */
+export function overridesOf({
+  maxIterations,
+  maxCost: maxCostUsd,
+  architect,
+  executor,
+}: StartFlags): Overrides {
+  const given = Object.entries({ maxIterations, maxCostUsd, architect, executor });
+  return Object.fromEntries(given.filter(([, value]) => value !== undefined));
+}

@@ -1,0 +1,88 @@
+import prettyMs from "pretty-ms";
+import { isTaskRun, type TaskRun } from "../../client/lookup.ts";
+import type { RunResult } from "../../client/result.ts";
+import type { RunUpdate } from "../../client/watch.ts";
+import { isSettled } from "../../core/state.ts";
+import { summarizeVerdict } from "../../gates/report.ts";
+import type { Repository } from "../../workspace/types.ts";
+import { counted, dollars, shellWord, table } from "../text.ts";
+
+const maxFilesShown = 15;
+
+export function elapsed(ms: number): string {
+  return prettyMs(Math.max(1000, ms), { secondsDecimalDigits: 0 });
+}
+
+/** Step, iteration, time and cost, on one line. */
+export function progressLine({ run, result }: RunUpdate): string {
+  const iteration = run.visits.implement ?? result.iterations.length;
+  return [
+    `${result.taskId ?? result.runId} ${result.status}: ${result.steps.join(" + ")}`,
+    iteration > 0 && `iteration ${iteration}${result.maxIterations ? ` of ${result.maxIterations}` : ""}`,
+    elapsed(result.durationMs),
+    dollars(result.usage.costUsd),
+    result.status === "waiting" && result.waitingFor,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+/** How a run stands, what it has made, and what to type next. */
+export async function describeRun({ run, result }: RunUpdate, repository: Repository): Promise<string> {
+  const { reason, usage, iterations } = result;
+  const totals = [
+    counted(usage.modelCalls, "model call"),
+    dollars(usage.costUsd),
+    elapsed(result.durationMs),
+  ];
+  const where = isSettled(result.status) ? "" : ` at ${result.steps.join(" + ")}`;
+  return [
+    `${result.taskId ?? result.runId} ${result.status}${reason ? ` (${reason.code})` : where}: ${totals.join(", ")}`,
+    reason?.message ?? result.waitingFor,
+    iterations
+      .map((iteration, index) => {
+        const verdict = summarizeVerdict({ ...iteration, unclear: false });
+        return `  ${index + 1}. ${verdict}${iteration.rejected ? ` Sent back by ${iteration.rejected.by}.` : ""}`;
+      })
+      .join("\n"),
+    await describeBranch(result, repository),
+    isTaskRun(run) && `Next: ${nextCommand(run, result)}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+async function describeBranch({ branch, baseCommit, commit }: RunResult, repository: Repository) {
+  if (!baseCommit || !commit) return undefined;
+  // Another machine may have made the commit.
+  const files = (await repository.resolve(commit))
+    ? (await repository.diffStat(baseCommit, commit)).files
+    : [];
+  const rows = files
+    .slice(0, maxFilesShown)
+    .map(({ path, added, removed }) => [`  ${path}`, `+${added} -${removed}`]);
+  const more = files.length > maxFilesShown ? `\n  and ${files.length - maxFilesShown} more` : "";
+  return `Branch ${branch}\n${table(rows)}${more}`.trimEnd();
+}
+
+/** The command that continues a run. */
+export function runCommand({ id, input: { task, plan } }: TaskRun): string {
+  return `greenbranch run ${shellWord(plan === null ? id : task.id)}`;
+}
+
+function nextCommand(run: TaskRun, result: RunResult): string {
+  const { base, branch } = run.input;
+  const retry = `${runCommand(run)} --retry`;
+  if (result.status === "passed") return `git diff ${shellWord(`${base.name}...${branch}`)}`;
+  if (!run.ending) return result.reason ? `greenbranch approve ${run.id}` : runCommand(run);
+  switch (result.reason?.code) {
+    case "gate-weakened":
+      return `greenbranch approve ${run.id}   (if the task needs this; otherwise mend the branch and: ${retry})`;
+    case "max-iterations":
+      return `${retry} --max-iterations ${result.iterations.length + 2}`;
+    case "budget":
+      return `${retry} --max-cost ${Math.ceil((result.budget.maxCostUsd ?? 0) * 2)}`;
+    default:
+      return retry;
+  }
+}

@@ -1,0 +1,47 @@
+import { SetupError } from "../core/errors.ts";
+import { latestIn } from "../core/state.ts";
+import { Head } from "../steps/facts.ts";
+import { followHead, movedTo } from "../steps/head.ts";
+import type { TaskRun } from "./lookup.ts";
+import type { Place } from "./place.ts";
+
+export async function obtain({ repository }: Place, { input }: TaskRun, commit: string): Promise<void> {
+  const { remote } = input.settings;
+  if (remote && !(await repository.resolve(commit))) await repository.fetchCommit(remote, commit);
+}
+
+/** Brings the work of other machines to the branch in this one's repository. */
+export async function fetchBranch(place: Place, run: TaskRun): Promise<void> {
+  const head = latestIn(run, Head);
+  if (!run.input.settings.remote || !head || head.earlier.length === 0) return;
+  await obtain(place, run, head.commit);
+  await followHead(place.repository, run.input.branch, head);
+}
+
+/** The head with the commits that a person has made on the branch, if there are any. */
+export async function adoptedHead(place: Place, run: TaskRun): Promise<Head | undefined> {
+  const { repository } = place;
+  const head = latestIn(run, Head);
+  const tip = await repository.resolve(`refs/heads/${run.input.branch}`);
+  if (!head || !tip || tip === head.commit || head.earlier.includes(tip)) return undefined;
+  await obtain(place, run, head.commit);
+
+  // A run that stopped short of its branch has work that the person never saw, which is merged in.
+  // Otherwise the branch is taken as it is, since an amendment or a reset is meant to drop something.
+  let adopted = movedTo(head, tip);
+  if (run.ending?.reason?.code === "conflict" && !(await repository.isAncestor(head.commit, tip))) {
+    const { tree, conflicts } = await repository.merge(tip, head.commit);
+    if (conflicts.length > 0) {
+      throw new SetupError(
+        `Your commits on ${run.input.branch} conflict with the run's in ${conflicts.join(", ")}. Merge ${head.commit} into the branch, then retry.`,
+      );
+    }
+    const message = "chore: merge the run's work";
+    adopted = movedTo(
+      adopted,
+      await repository.commit({ tree, parents: [tip, head.commit], message, at: Date.now() }),
+    );
+  }
+  await repository.keep(run.id, adopted.commit, run.input.settings.remote);
+  return { ...adopted, byHand: adopted.commit };
+}

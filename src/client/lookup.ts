@@ -1,0 +1,34 @@
+import { SetupError } from "../core/errors.ts";
+import type { RunState } from "../core/state.ts";
+import { hashedId, taskKey } from "../plans/ids.ts";
+import type { Task } from "../plans/task.ts";
+import { type Assignment, isAssignment } from "../steps/assignment.ts";
+import type { Project } from "./project.ts";
+
+export type TaskRun = RunState & { readonly input: Assignment };
+
+export function isTaskRun(run: RunState | undefined): run is TaskRun {
+  return isAssignment(run?.input);
+}
+
+/** A run id, or the latest run of a task id or sentence. It reads no plan, which may have changed since. */
+export async function findRun({ engine }: Project, name: string): Promise<RunState | undefined> {
+  return (
+    (await engine.find(name)) ??
+    (await engine.latestOf(taskKey(name))) ??
+    (await engine.latestOf(taskKey(hashedId(name, 6))))
+  );
+}
+
+export async function requireRun(project: Project, name: string): Promise<RunState> {
+  const run = (await findRun(project, name)) ?? (await findRun(project, `task-${name}`));
+  if (run) return run;
+  throw new SetupError(`There is no run of "${name}". \`greenbranch status\` lists the runs.`);
+}
+
+/** Ids such as `T001` recur from plan to plan, so an id alone never shows that a task has been done. */
+export function isRunOf({ input, ending }: TaskRun, task: Task, plan: string | null): boolean {
+  const { title, description } = input.task;
+  if (input.plan !== plan) return title === task.title && description === task.description;
+  return title === task.title || ending?.status !== "passed";
+}

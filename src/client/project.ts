@@ -1,0 +1,37 @@
+import type { Workflow } from "../core/workflow.ts";
+import { type Engine, openEngine } from "../engine/engine.ts";
+import { projectId } from "../workspace/project-id.ts";
+import { type Place, userOf } from "./place.ts";
+
+export interface ProjectOptions {
+  /** Needed to start, retry and work on runs. */
+  readonly workflows?: readonly Workflow[];
+  /** Hears what the user should know, such as a gate that the project lacks. */
+  readonly onNote?: (note: string) => void;
+  /** Hears of faults that are ridden out, such as a lost connection. */
+  readonly onError?: (error: unknown) => void;
+}
+
+/** A place joined to its Redis. Every operator command and query is a function of this. */
+export interface Project extends Place {
+  readonly engine: Engine;
+  readonly workflows: readonly Workflow[];
+  /** Who is acting. */
+  readonly user: string;
+  readonly note: (note: string) => void;
+}
+
+export async function openProject(place: Place, options: ProjectOptions = {}): Promise<Project> {
+  const { workflows = [], onNote: note = () => {}, onError } = options;
+  const { repository, config, home, env } = place;
+  const engine = await openEngine({
+    project: await projectId(repository, config),
+    url: env.GREENBRANCH_REDIS_URL || undefined,
+    home,
+    env,
+    workflows,
+    onError,
+    onFault: (fault) => note(fault.message),
+  });
+  return { ...place, engine, workflows, user: userOf(env), note };
+}

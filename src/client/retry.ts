@@ -1,0 +1,98 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Settings } from "../config/settings.ts";
+import { catalogueOf, workflowNamed } from "../core/catalogue.ts";
+import type { RetryChanges } from "../core/context.ts";
+import type { Fact } from "../core/facts.ts";
+import { latestIn, type RunState } from "../core/state.ts";
+import type { Plan, Task } from "../plans/task.ts";
+import type { Assignment, Overrides } from "../steps/assignment.ts";
+import { Head, Rejected } from "../steps/facts.ts";
+import { baseFor, readySettings } from "./assign.ts";
+import { adoptedHead } from "./branch.ts";
+import type { TaskRun } from "./lookup.ts";
+import type { Project } from "./project.ts";
+
+export interface RetryRequest {
+  readonly overrides?: Overrides;
+  /** The task as its plan has it now. */
+  readonly current?: { readonly task: Task; readonly plan?: Plan };
+}
+
+/** Continues a failed, blocked or cancelled task with today's config and whatever the user has mended. */
+export async function retryTask(
+  project: Project,
+  run: TaskRun,
+  request: RetryRequest = {},
+): Promise<RunState> {
+  return project.engine.retry(run.id, project.user, await retryChanges(project, run, request));
+}
+
+export async function retryChanges(
+  project: Project,
+  run: TaskRun,
+  request: RetryRequest,
+): Promise<RetryChanges> {
+  const overrides = { ...run.input.overrides, ...request.overrides };
+  const head = latestIn(run, Head);
+  const { input, ...position } =
+    head && head.earlier.length > 0
+      ? await withCode(project, run, head)
+      : await withoutCode(project, run, request);
+  const settings = await readySettings(project, input.base, overrides);
+  const regate = !position.restart && head && mustGateAgain(project, run, settings);
+  return {
+    ...(regate && { from: stepOfKind(project, run, "gate") }),
+    ...position,
+    input: { ...input, overrides, settings },
+    maxCostUsd: settings.limits.maxCostUsd,
+  };
+}
+
+type Position = Pick<RetryChanges, "from" | "restart" | "facts"> & { readonly input: Assignment };
+
+async function withoutCode(project: Project, run: TaskRun, { current }: RetryRequest): Promise<Position> {
+  const { task, plan } = current ?? { task: { ...run.input.task, dependsOn: [] } };
+  const keepsBase = !current && run.input.base.prerequisites.length > 0;
+  const base = keepsBase ? run.input.base : await baseFor(project, task, plan);
+  const input = { ...run.input, base, task: current?.task ?? run.input.task };
+  // The first step can take a new base as it is, which spares a design made while the base was red.
+  const pastFirstStep = run.previous !== undefined;
+  const newBase = base.commit !== run.input.base.commit;
+  const restart =
+    !isDeepStrictEqual(input.task, run.input.task) ||
+    (newBase && (pastFirstStep || run.ending?.reason?.code !== "red-base"));
+  return { input, restart };
+}
+
+async function withCode(project: Project, run: TaskRun, head: Head): Promise<Position> {
+  const adopted = await adoptedHead(project, run);
+  if (adopted) {
+    const input = { ...run.input, base: await baseUnder(project, run, adopted.commit) };
+    return { input, facts: [Head(adopted)], from: stepOfKind(project, run, "gate") };
+  }
+  if (run.ending?.reason?.code !== "no-change") return { input: run.input };
+  const facts: Fact[] = [
+    Rejected({ by: "the gates", notes: "No file was changed.", iteration: head.iteration }),
+  ];
+  return { input: run.input, facts, from: stepOfKind(project, run, "editor") };
+}
+
+/** A person may have merged the base branch in, or rebased onto it. Its commits are not the task's change. */
+async function baseUnder({ repository }: Project, { input: { base } }: TaskRun, commit: string) {
+  const tip = await repository.resolve(base.name);
+  const fork = tip && (await repository.mergeBase(tip, commit));
+  const newer = fork && !(await repository.isAncestor(fork, base.commit));
+  return newer ? { name: base.name, commit: fork, prerequisites: [] } : base;
+}
+
+/** A verdict is stale once the gates or the machine have changed. An agent in mid-edit is gated anyway. */
+function mustGateAgain(project: Project, run: TaskRun, settings: Settings): boolean {
+  if (run.visit.step === stepOfKind(project, run, "editor") && !run.ending?.retryAt) return false;
+  const gatePart = (all: Settings) => JSON.stringify({ ...all, agents: null, limits: null, preflight: null });
+  return run.ending?.reason?.code === "environment" || gatePart(settings) !== gatePart(run.input.settings);
+}
+
+export function stepOfKind({ workflows }: Project, run: RunState, kind: string): string | undefined {
+  const { nodes } = workflowNamed(catalogueOf(workflows), run.workflow);
+  return [...nodes].find(([, node]) => node.step.kind === kind)?.[0];
+}

@@ -1,0 +1,121 @@
+import { SetupError } from "../core/errors.ts";
+import { type RunState, statusOf } from "../core/state.ts";
+import { taskKey } from "../plans/ids.ts";
+import type { Overrides } from "../steps/assignment.ts";
+import { assign } from "./assign.ts";
+import { findRun, isRunOf, isTaskRun, type TaskRun } from "./lookup.ts";
+import type { Project } from "./project.ts";
+import { checkMachine } from "./readiness.ts";
+import { retryTask } from "./retry.ts";
+import { findTask } from "./tasks.ts";
+
+export interface SubmitOptions {
+  readonly plan?: string;
+  /** Default: `feature`. */
+  readonly workflow?: string;
+  readonly overrides?: Overrides;
+  /** Continues a run that has failed, is blocked or was cancelled. */
+  readonly retry?: boolean;
+  /** Starts over, on a branch of its own. */
+  readonly fresh?: boolean;
+}
+
+type Found = Awaited<ReturnType<typeof findTask>>;
+
+/** Starts a task's run, or gives the one that it has. Repeating this never spends twice. */
+export async function submitTask(
+  project: Project,
+  text: string,
+  options: SubmitOptions = {},
+): Promise<RunState> {
+  if (options.retry && options.fresh)
+    throw new SetupError("--retry continues a run and --fresh starts a new one. Give one of them.");
+  const named = await findRun(project, text);
+  const words = isTaskRun(named) && named.id === text ? named.input.task.id : text;
+  const found = await findTask(project, words, options.plan).catch((error: unknown) => {
+    // A run is frozen at its start, so it goes on whatever has become of the plan.
+    if (isTaskRun(named) && !options.fresh && error instanceof SetupError) return undefined;
+    throw error;
+  });
+  for (const warning of found?.plan?.warnings ?? []) project.note(warning);
+
+  const run = named ?? (found && (await project.engine.latestOf(taskKey(found.task.id))));
+  if (run && !isTaskRun(run)) throw new SetupError(`${run.id} is not the run of a task.`);
+  if (run && !options.fresh) return continueRun(project, run, found, options);
+  return startRun(project, found ?? (await findTask(project, words, options.plan)), options, run);
+}
+
+async function startRun(project: Project, found: Found, options: SubmitOptions, replacing?: TaskRun) {
+  const { engine } = project;
+  const { task, plan } = found;
+  if (task.status === "done" && !options.fresh) {
+    throw new SetupError(`${task.id} is marked done in ${plan?.source}. To run it even so, add --fresh.`);
+  }
+  const assignment = await assign(project, found, options.overrides ?? {}, replacing);
+  const run = await engine.start(options.workflow ?? "feature", assignment, {
+    subject: taskKey(task.id),
+    title: `${task.id}: ${task.title}`,
+    maxCostUsd: assignment.settings.limits.maxCostUsd,
+    replacing: replacing?.id,
+  });
+  if (replacing) await engine.cancel(replacing.id, project.user);
+  return run;
+}
+
+async function continueRun(
+  project: Project,
+  run: TaskRun,
+  current: Found | undefined,
+  options: SubmitOptions,
+) {
+  checkSameWork(run, current, options);
+  if (run.ending && run.ending.status !== "passed" && options.retry) {
+    return retryTask(project, run, { overrides: options.overrides, current });
+  }
+  const { task, settings } = run.input;
+  if (current && JSON.stringify({ ...current.task, status: task.status }) !== JSON.stringify(task)) {
+    project.note(
+      `${task.id} has changed in the plan since its run began. To start again from the new text, add --fresh.`,
+    );
+  }
+  if (run.ending) return run;
+
+  checkSameLimits(project, run, options.overrides);
+  await checkMachine(project, settings);
+  return statusOf(run) === "paused" ? project.engine.resume(run.id, project.user) : run;
+}
+
+function checkSameWork(
+  run: TaskRun,
+  current: Found | undefined,
+  { workflow = run.workflow }: SubmitOptions,
+): void {
+  const { task, plan } = run.input;
+  if (current && !isRunOf(run, current.task, current.plan?.source ?? null)) {
+    throw new SetupError(
+      `The id ${task.id} was last run as another task, "${task.title}" from ${plan}. To run this one, add --fresh.`,
+    );
+  }
+  if (workflow !== run.workflow) {
+    throw new SetupError(
+      `${task.id} has a run of the workflow "${run.workflow}". To start one of "${workflow}", add --fresh.`,
+    );
+  }
+}
+
+/** Limits are frozen too, and going on past a lower cap that the user has just typed would overspend. */
+export function checkSameLimits(
+  { note }: Project,
+  run: RunState & { input: { overrides: Overrides } },
+  given: Overrides = {},
+): void {
+  const { maxCostUsd = Infinity } = run;
+  if ((given.maxCostUsd ?? Infinity) < maxCostUsd) {
+    throw new SetupError(
+      `${run.id} is under way with a cap of $${maxCostUsd}. To lower it, run \`greenbranch cancel ${run.id}\` and repeat this command with --retry.`,
+    );
+  }
+  if (JSON.stringify({ ...run.input.overrides, ...given }) !== JSON.stringify(run.input.overrides)) {
+    note("The run keeps the limits and agents that it began with. New ones are taken up by --retry.");
+  }
+}

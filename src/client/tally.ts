@@ -1,0 +1,72 @@
+import { ModelCall } from "../agents/facts.ts";
+import { isFact } from "../core/facts.ts";
+import type { Baseline, Verdict } from "../gates/verdict.ts";
+import { BaseJudged, Designed, Judged, Rejected, Reported } from "../steps/facts.ts";
+import type { Entry } from "./reader.ts";
+
+export interface Usage {
+  readonly modelCalls: number;
+  /** Cached tokens included. */
+  readonly inputTokens: number;
+  readonly cachedTokens: number;
+  readonly outputTokens: number;
+  readonly costUsd: number;
+}
+
+export interface Iteration extends Pick<Verdict, "passed" | "class" | "gates" | "findings"> {
+  readonly commit: string;
+  readonly coverage: Verdict["coverage"];
+  /** Set when the gates passed but a reviewer or a person sent the work back. */
+  readonly rejected?: { readonly by: string; readonly notes: string };
+}
+
+export const noUsage: Usage = { modelCalls: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0, costUsd: 0 };
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  return {
+    modelCalls: a.modelCalls + b.modelCalls,
+    inputTokens: a.inputTokens + b.inputTokens,
+    cachedTokens: a.cachedTokens + b.cachedTokens,
+    outputTokens: a.outputTokens + b.outputTokens,
+    costUsd: Number((a.costUsd + b.costUsd).toFixed(9)),
+  };
+}
+
+/** Folds the facts of a run and its branches. */
+export class Tally {
+  readonly usageByRole = new Map<string, Usage>();
+  readonly iterations = new Map<number, Iteration>();
+  design: Designed | undefined;
+  baseline: Baseline | undefined;
+  reported: Readonly<Record<string, unknown>> = {};
+
+  get usage(): Usage {
+    return [...this.usageByRole.values()].reduce(addUsage, noUsage);
+  }
+
+  add({ event }: Entry): void {
+    if (event.type === "run.retried" && event.restart) this.iterations.clear();
+    if (event.type !== "fact") return;
+    if (isFact(event, ModelCall)) {
+      const { role } = event.data;
+      this.usageByRole.set(
+        role,
+        addUsage(this.usageByRole.get(role) ?? noUsage, { ...event.data, modelCalls: 1 }),
+      );
+    } else if (isFact(event, Designed)) {
+      this.design = event.data;
+    } else if (isFact(event, Reported)) {
+      this.reported = { ...this.reported, ...event.data };
+    } else if (isFact(event, BaseJudged)) {
+      this.baseline = event.data;
+    } else if (isFact(event, Judged)) {
+      const { iteration, commit, verdict } = event.data;
+      const { passed, gates, findings, coverage } = verdict;
+      this.iterations.set(iteration, { passed, class: verdict.class, commit, gates, findings, coverage });
+    } else if (isFact(event, Rejected)) {
+      const { iteration, by, notes } = event.data;
+      const judged = this.iterations.get(iteration);
+      if (judged) this.iterations.set(iteration, { ...judged, rejected: { by, notes } });
+    }
+  }
+}

@@ -1,0 +1,36 @@
+import { resolve } from "node:path";
+import { SetupError } from "../core/errors.ts";
+import { loadPlan } from "../plans/load.ts";
+import { isIssueUrl, looksLikeSentence, selectTask } from "../plans/select.ts";
+import type { Plan, Task } from "../plans/task.ts";
+import type { Place } from "./place.ts";
+
+/** `file` is relative to where the user stands; the config's `plan` is relative to the repository. */
+export function findPlan(
+  { repository: { root }, cwd, env, config }: Place,
+  file?: string,
+): Promise<Plan | undefined> {
+  const locate = (from: string, name: string | undefined) =>
+    !name || isIssueUrl(name) ? name : resolve(from, name);
+  return loadPlan({ root, cwd, env, plan: locate(cwd, file) ?? locate(root, config.plan) });
+}
+
+export async function requirePlan(place: Place, file?: string): Promise<Plan> {
+  const plan = await findPlan(place, file);
+  if (plan) return plan;
+  throw new SetupError(
+    "No plan was found. Write a PLAN.md with a heading such as `## Task-1: Title`, or name one with --plan.",
+  );
+}
+
+/** The task that the user's words name, and its plan if it has one. */
+export async function findTask(
+  place: Place,
+  text: string,
+  file?: string,
+): Promise<{ task: Task; plan?: Plan }> {
+  const named = isIssueUrl(text) ? text : file;
+  const plan = named === undefined && looksLikeSentence(text) ? undefined : await findPlan(place, named);
+  const task = selectTask(plan, text);
+  return plan?.tasks.includes(task) ? { task, plan } : { task };
+}

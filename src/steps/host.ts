@@ -1,0 +1,22 @@
+import { secretVariables } from "../config/keys.ts";
+import type { Settings } from "../config/settings.ts";
+import { defineService, type StepContext } from "../core/context.ts";
+import type { Repository, Workspace } from "../workspace/types.ts";
+
+/** The machine that a worker runs on. Runs carry commit ids and settings, never its paths or keys. */
+export interface Host {
+  readonly repository: Repository;
+  readonly home: string;
+  readonly env: NodeJS.ProcessEnv;
+}
+
+export const Host = defineService<Host>("repository");
+
+export async function workspaceOn(host: Host, settings: Settings): Promise<Workspace> {
+  const { openWorkspace } = await import("../workspace/workspace.ts");
+  return openWorkspace({ ...host, settings, secretEnv: secretVariables(settings.agents) });
+}
+
+export function workspaceOf(context: StepContext<{ readonly settings: Settings }>): Promise<Workspace> {
+  return workspaceOn(context.use(Host), context.input.settings);
+}

@@ -1,0 +1,26 @@
+import { Assignment, done, headOf, workflow } from "../src/index.ts";
+import { iterationLimit, outOfIterations } from "./feature/policy.ts";
+import { steps } from "./feature/steps.ts";
+
+const requires = ["prepare"] as const;
+
+/** Design, implement, gate, repair, review, deliver. An iteration is one visit to `implement`. */
+export const feature = workflow("feature", { input: Assignment, steps, start: "prepare" })
+  .at("prepare", { next: { ok: "implement" } })
+  .at("implement", { requires, limit: iterationLimit, atLimit: outOfIterations, next: { ok: "gate" } })
+  .at("gate", {
+    requires,
+    next: {
+      passed: "review",
+      fixable: "fix",
+      trivial: "implement",
+      tactical: "implement",
+      strategic: "redesign",
+      unclear: "triage",
+    },
+  })
+  .at("fix", { limit: (run) => headOf(run).iteration + 1, next: { ok: "gate" } })
+  .at("triage", { requires, next: { repair: "implement", redesign: "redesign" } })
+  .at("redesign", { requires, next: { ok: "implement" } })
+  .at("review", { requires, next: { approved: "deliver", rejected: "implement" } })
+  .at("deliver", { requires, next: { ok: done } });

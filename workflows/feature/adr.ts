@@ -1,0 +1,36 @@
+import { type Assignment, bullets, section, sections, type Task } from "../../src/index.ts";
+import type { Adr } from "./answers.ts";
+
+const maxSubjectLength = 72;
+
+export function adrPath({ branch }: Assignment): string {
+  return `docs/adr/${branch}.md`;
+}
+
+export function renderAdr(task: Task, adr: Adr): string {
+  const body = sections(
+    `# ADR: ${oneLine(adr.title)} (${task.id})`,
+    section("Problem", adr.problem),
+    section("Solution", adr.solution),
+    section("Implementation plan", adr.implementation),
+    section("Testing strategy", adr.testing),
+    section("Acceptance criteria", bullets(adr.acceptanceCriteria, "- [ ]")),
+    section("New dependencies", bullets(adr.dependencies)),
+  );
+  return `${body}\n`;
+}
+
+export function commitMessage(assignment: Assignment, adr: Adr): string {
+  const title = oneLine(adr.title)
+    .replace(/\.$/, "")
+    .replace(/^\p{Lu}(?=\p{Ll}+\b)/u, (initial) => initial.toLowerCase());
+  const subject = Array.from(`${adr.kind ?? "feat"}: ${title}`)
+    .slice(0, maxSubjectLength)
+    .join("")
+    .trimEnd();
+  return sections(subject, `The design is in ${adrPath(assignment)}.`, `Task: ${assignment.task.id}`);
+}
+
+function oneLine(text: string): string {
+  return text.replace(/\s+/g, " ");
+}

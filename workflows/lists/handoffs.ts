@@ -1,0 +1,3 @@
+import type { Workflow } from "../../src/index.ts";
+
+export const handoffs: readonly Workflow[] = [];
