@@ -1,1 +1,1 @@
-export type PendingAuthoring = never;
+export { type AgentResponse, type Message, message, replyTo, response, Sent } from "../steps/messages.ts";
