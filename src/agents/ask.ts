@@ -1,5 +1,6 @@
 import pRetry from "p-retry";
 import { modelName } from "../config/agents.ts";
+import type { ModelAgent, ModelSettings } from "../config/settings.ts";
 import type { StepContext } from "../core/context.ts";
 import type { Fact } from "../core/facts.ts";
 import { block, type Halt, type Wait } from "../core/results.ts";
@@ -10,7 +11,7 @@ import { PATIENCE, type Patience } from "./patience.ts";
 import { costOf, tariffOf } from "./prices.ts";
 import { reminder } from "./progress.ts";
 import { connect } from "./providers/connect.ts";
-import { endpointOf } from "./providers/endpoint.ts";
+import { type Endpoint, endpointOf } from "./providers/endpoint.ts";
 import type { Fault } from "./providers/faults.ts";
 import { type Answer, streamAnswer, type ToolDeclaration } from "./providers/stream.ts";
 import { restart } from "./restart.ts";
@@ -20,11 +21,16 @@ import { callsOf, cleanReply, dataOf, messagesFor } from "./transcript.ts";
 
 const QUICK_RETRIES = 2;
 
+interface ModelCandidate extends Candidate {
+  readonly model: ModelSettings;
+  readonly endpoint: Endpoint;
+}
+
 interface Inquiry {
   readonly context: StepContext;
   readonly conversation: Conversation;
   readonly tools: readonly ToolDeclaration[];
-  readonly candidate: Candidate;
+  readonly candidate: ModelCandidate;
   readonly patience: Patience;
 }
 
@@ -32,15 +38,14 @@ interface Inquiry {
 export async function askModel(
   context: StepContext,
   conversation: Conversation,
+  agent: ModelAgent,
   tools: readonly ToolDeclaration[],
 ): Promise<Wait | Halt | undefined> {
-  const { agent, env } = conversation;
   const patience = { ...PATIENCE, ...conversation.patience };
-  const candidates = [agent, ...agent.fallback].map((model, slot) => ({
-    slot,
-    model,
-    endpoint: endpointOf(model, env),
-  }));
+  const candidates = [agent, ...agent.fallback].map((model, slot) => {
+    const endpoint = endpointOf(model, conversation.env);
+    return { slot, model, endpoint, place: new URL(endpoint.url).host };
+  });
   const candidate = await chooseModel(context, candidates, patience);
   if ("kind" in candidate) return candidate;
 

@@ -1,4 +1,6 @@
+import { isExternal } from "../config/external.ts";
 import type { StepContext } from "../core/context.ts";
+import { SetupError } from "../core/errors.ts";
 import type { Halt, Wait } from "../core/results.ts";
 import { askModel } from "./ask.ts";
 import type { Conversation, Finished } from "./conversation.ts";
@@ -17,7 +19,9 @@ export async function converse<Output>(
   context: StepContext,
   conversation: Conversation<Output>,
 ): Promise<Finished<Output> | Wait | Halt> {
-  checkAgents({ [conversation.role]: conversation.agent }, conversation.env);
+  const { agent } = conversation;
+  if (isExternal(agent)) throw new SetupError("This version cannot run acp or command agents.");
+  checkAgents({ [conversation.role]: agent }, conversation.env);
   const files = new WorkingCopy(context, conversation);
   const toolbox = new Toolbox(conversation, () => files.checkout(), context.signal);
   try {
@@ -36,7 +40,7 @@ export async function converse<Output>(
       else
         ended =
           checkProgress(context.facts, conversation.role) ??
-          (await askModel(context, conversation, toolbox.declarations));
+          (await askModel(context, conversation, agent, toolbox.declarations));
     }
     return ended;
   } finally {

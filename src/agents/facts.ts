@@ -30,6 +30,8 @@ export interface ModelCall {
   readonly outcome: CallOutcome;
   /** The provider reported no usage, so the tokens are 0 and the cost is the call's worst case. */
   readonly estimated?: true;
+  /** An external agent reported no cost. The cost is then unknown, and `costUsd` is only what is known of it. */
+  readonly unpriced?: true;
 }
 
 /** Recorded once for every call made, usable or not. */

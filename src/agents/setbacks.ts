@@ -1,11 +1,10 @@
 import prettyMs from "pretty-ms";
-import { modelName } from "../config/agents.ts";
-import type { ModelSettings } from "../config/settings.ts";
+import { identityOf, modelName } from "../config/agents.ts";
+import type { ExternalAgent, ModelSettings } from "../config/settings.ts";
 import type { StepContext } from "../core/context.ts";
 import { block, type Halt, type Wait, wait } from "../core/results.ts";
 import { ModelCall, Replied, SetBack, type Setback, Switched } from "./facts.ts";
 import type { Patience } from "./patience.ts";
-import { type Endpoint } from "./providers/endpoint.ts";
 import type { Fault } from "./providers/faults.ts";
 import { dataOf, since, sinceRetry } from "./transcript.ts";
 
@@ -16,16 +15,17 @@ const DAY_MS = 86_400_000;
 /** One of an agent's models: its own at slot 0, then its fallbacks. */
 export interface Candidate {
   readonly slot: number;
-  readonly model: ModelSettings;
-  readonly endpoint: Endpoint;
+  readonly model: ModelSettings | ExternalAgent;
+  /** Where its limits apply. Candidates of one provider and place share them. */
+  readonly place: string;
 }
 
 /** The model in use stays in use until it is away for long. Then the next one that is not takes over. */
-export async function chooseModel(
+export async function chooseModel<Choice extends Candidate>(
   context: StepContext,
-  candidates: readonly Candidate[],
+  candidates: readonly Choice[],
   patience: Patience,
-): Promise<Candidate | Wait | Halt> {
+): Promise<Choice | Wait | Halt> {
   const current = dataOf(sinceRetry(context.facts), Switched).at(-1)?.slot ?? 0;
   const passedOver: Omit<Setback, "slot">[] = [];
   for (const candidate of [...candidates.slice(current), ...candidates.slice(0, current)]) {
@@ -98,7 +98,7 @@ function assess(
 
   const streak = since(sinceRetry(context.facts), Replied);
   const broken = dataOf(streak, ModelCall).filter(
-    (call) => call.model === model.model && call.outcome === "unavailable" && call.costUsd > 0,
+    (call) => call.model === identityOf(model).model && call.outcome === "unavailable" && call.costUsd > 0,
   );
   if (broken.length >= MAX_BROKEN_CALLS)
     return { why: `${why} (${broken.length} calls in a row)`, pause: null };
@@ -119,9 +119,8 @@ function assess(
   return { why, pause: { ms, until: now + ms, long } };
 }
 
-function cooldownNames({ model, endpoint }: Candidate): { provider: string; model: string } {
-  const { host } = new URL(endpoint.url);
-  return { provider: `${model.provider} at ${host}`, model: `${modelName(model)} at ${host}` };
+function cooldownNames({ model, place }: Candidate): { provider: string; model: string } {
+  return { provider: `${identityOf(model).provider} at ${place}`, model: `${modelName(model)} at ${place}` };
 }
 
 /** Google resets daily quotas at midnight in California, whatever delay the error names. */

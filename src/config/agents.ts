@@ -1,6 +1,9 @@
+import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { SetupError } from "../core/errors.ts";
+import { externalAgentOf, programOfAgent } from "./external.ts";
 import { KEY_VARIABLES } from "./keys.ts";
+import { PRESET_NAMES, presetNamed } from "./presets.ts";
 import { type Config, MODEL, PROVIDERS } from "./schema.ts";
 import type { AgentSettings, ModelSettings } from "./settings.ts";
 import { suggest } from "./suggest.ts";
@@ -18,7 +21,7 @@ const DEFAULTS: Readonly<Record<Role, readonly string[]>> = {
   executor: ["google/gemini-3.8-flash", "openai/gpt-6.2-sol", "anthropic/claude-opus-5-5"],
 };
 
-/** Every agent by name, `architect` and `executor` among them. An override is a model or an agent's name. */
+/** Every agent by name, `architect` and `executor` among them. An override is a model, a preset or an agent's name. */
 export function resolveAgents(
   config: Config,
   env: Environment,
@@ -27,7 +30,7 @@ export function resolveAgents(
   const entries: Entries = new Map(
     Object.entries(config.agents ?? {}).map(([name, entry]) => [
       name,
-      typeof entry === "string" ? { model: entry } : entry,
+      typeof entry === "string" ? entryOf(entry) : entry,
     ]),
   );
   const agents: Record<string, AgentSettings> = {};
@@ -64,8 +67,16 @@ function cast(
   return { agent, lacking: KEY_VARIABLES[usual.provider][0] };
 }
 
-export function modelName({ provider, model }: ModelSettings): string {
+/** Such as `google/gemini-3.8-flash`, `acp/claude` or `command/my-agent`. */
+export function modelName(agent: ModelSettings | AgentSettings): string {
+  const { provider, model } = identityOf(agent);
   return `${provider}/${model}`;
+}
+
+/** What a call is recorded under. For a program, its protocol and name stand in for provider and model. */
+export function identityOf(agent: ModelSettings | AgentSettings): { provider: string; model: string } {
+  if (!("protocol" in agent)) return { provider: agent.provider, model: agent.model };
+  return { provider: agent.protocol, model: agent.preset ?? posix.basename(programOfAgent(agent.command)) };
 }
 
 function hasKey({ provider }: ModelSettings, env: Environment): boolean {
@@ -75,11 +86,13 @@ function hasKey({ provider }: ModelSettings, env: Environment): boolean {
 function noKey(): SetupError {
   return new SetupError(
     "No model key is set. Set ANTHROPIC_API_KEY for the architect and GOOGLE_API_KEY for the executor; " +
-      'either one, or OPENAI_API_KEY, is enough alone. For a local model, set "agents" in greenbranch.yaml.',
+      'either one, or OPENAI_API_KEY, is enough alone. For a local model or a coding CLI, set "agents" in greenbranch.yaml.',
   );
 }
 
 function agentOf(entry: Entry, entries: Entries, where: string): AgentSettings {
+  const external = externalAgentOf(entry);
+  if (external) return external;
   // A set visits what is added while it is walked, and each member once, so agents may name each other.
   const chain = new Set([entry]);
   for (const { fallback = [] } of chain) {
@@ -91,19 +104,26 @@ function agentOf(entry: Entry, entries: Entries, where: string): AgentSettings {
   return { ...modelOf(entry, where), fallback };
 }
 
+function entryOf(name: string): Entry {
+  return presetNamed(name) ? { acp: name } : { model: name };
+}
+
 function lookUp(choice: string, entries: Entries, where: string): Entry {
-  const entry = entries.get(choice) ?? (MODEL.test(choice) ? { model: choice } : undefined);
+  const entry =
+    entries.get(choice) ?? (MODEL.test(choice) || presetNamed(choice) ? entryOf(choice) : undefined);
   if (entry) return entry;
   const [provider = "", name] = choice.split("/");
   const hint =
     name === undefined
-      ? suggest(choice, [...entries.keys(), ...PROVIDERS.map((known) => `${known}/NAME`)])
+      ? suggest(choice, [...entries.keys(), ...PRESET_NAMES, ...PROVIDERS.map((known) => `${known}/NAME`)])
       : suggest(provider, PROVIDERS);
   throw new SetupError(`${where} "${choice}" is neither an agent nor a provider/name. ${hint}`);
 }
 
 function modelOf(entry: Entry, where: string): ModelSettings {
   const { model: fullName, fallback: _, ...options } = entry;
+  if (fullName === undefined)
+    throw new SetupError(`${where} names a program, and a fallback must be a model.`);
   const [, prefix, model = ""] = MODEL.exec(fullName) ?? [];
   const provider = PROVIDERS.find((known) => known === prefix) ?? "openai-compatible";
   if (provider === "openai-compatible" && !options.baseUrl) {

@@ -1,3 +1,4 @@
+import { PRESETS } from "./presets.ts";
 import type { AgentSettings, ModelSettings, Provider } from "./settings.ts";
 
 export const KEY_VARIABLES: Readonly<Record<Provider, readonly string[]>> = {
@@ -8,6 +9,11 @@ export const KEY_VARIABLES: Readonly<Record<Provider, readonly string[]>> = {
   "openai-compatible": [],
 };
 
+/** greenbranch's own credentials, which no agent and no project's command is given. */
+export const OWN_SECRETS = ["GREENBRANCH_REDIS_URL", "GREENBRANCH_GIT_TOKEN"];
+
+export const SECRET_NAME = /key|token|secret|pass|credential|auth/i;
+
 /** The variables that may hold a model's key, the preferred one first. Empty if it needs none. */
 export function keyVariables(model: ModelSettings): string[] {
   return model.apiKeyEnv ? [model.apiKeyEnv] : [...KEY_VARIABLES[model.provider]];
@@ -15,5 +21,12 @@ export function keyVariables(model: ModelSettings): string[] {
 
 /** Every variable that may hold a key of these agents. */
 export function secretVariables(agents: Readonly<Record<string, AgentSettings>>): string[] {
-  return Object.values(agents).flatMap((agent) => [agent, ...agent.fallback].flatMap(keyVariables));
+  return Object.values(agents).flatMap((agent) =>
+    "protocol" in agent
+      ? [
+          ...(agent.preset ? PRESETS[agent.preset].keys : []),
+          ...agent.env.filter((name) => SECRET_NAME.test(name)),
+        ]
+      : [agent, ...agent.fallback].flatMap(keyVariables),
+  );
 }

@@ -1,6 +1,8 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import { committeeSchema } from "./committee.ts";
+import { OWN_SECRETS } from "./keys.ts";
+import { PRESET_NAMES } from "./presets.ts";
 import { reviewsSchema } from "./reviews.ts";
 import { webhookSchema } from "./webhook.ts";
 
@@ -8,6 +10,7 @@ export const PROVIDERS = ["anthropic", "google", "openai", "openai-compatible"] 
 export const MODEL = new RegExp(`^(${PROVIDERS.join("|")})/(\\S+)$`);
 
 const MODEL_HELP = `must be provider/name, where the provider is one of ${PROVIDERS.join(", ")}`;
+const AGENT_KINDS = ["model", "acp", "command"];
 const DURATION = /^(\d+(?:\.\d+)?) ?([smh])$/;
 /** The verdict lists these checks among the gates. */
 const RESERVED_GATES = ["install", "imports", "coverage"];
@@ -24,7 +27,7 @@ const innerPath = text
   .overwrite((path) => posix.normalize(path.replaceAll("\\", "/")).replace(/(?<=.)\/$/, ""))
   .refine((path) => !/^(\/|~|[a-z]:)/i.test(path), "must be a relative path inside the repository");
 
-function leavesRepository(path: string): boolean {
+function leavesFolder(path: string): boolean {
   return path.split("/")[0] === "..";
 }
 
@@ -62,16 +65,6 @@ const modelOptions = z.strictObject({
 
 const fallback = z.union([text.describe("provider/name, or another agent's name."), modelOptions]);
 
-const agent = z.union([
-  model,
-  modelOptions.extend({
-    fallback: z
-      .union([z.array(fallback), ...fallback.options])
-      .optional()
-      .describe("Models to turn to, in order, when this one is unavailable."),
-  }),
-]);
-
 const timeout = z
   .string("must have a unit, such as 90s, 10m or 1h")
   .regex(DURATION, { error: "must be a duration such as 90s, 10m or 1h", abort: true })
@@ -81,6 +74,52 @@ export function durationMs(duration: string): number {
   const [, amount, unit] = DURATION.exec(duration) ?? [];
   return Math.round(Number(amount) * (unit === "h" ? 3_600_000 : unit === "m" ? 60_000 : 1000));
 }
+
+const homeFile = text
+  .regex(/^~\/[^/]/, "must be a file in your home folder, such as ~/.my-agent/token")
+  .overwrite((path) => posix.normalize(path.slice("~/".length)))
+  .refine((path) => !leavesFolder(path), "must stay inside your home folder");
+
+const externalOptions = z.strictObject({
+  acp: text.describe(
+    `A command that speaks the Agent Client Protocol, or one of ${PRESET_NAMES.join(", ")}.`,
+  ),
+  command: text.describe("Any program. It gets the prompt on stdin, in the checkout."),
+  env: z
+    .array(variable.refine((name) => !OWN_SECRETS.includes(name), "is never given to an agent"))
+    .describe("The environment variables that the program is given."),
+  login: z.array(homeFile).describe("Files in your home folder that the program gets a copy of."),
+  timeout: timeout.describe("How long the program may work in one step. Default: 30m."),
+});
+
+const agentOptions = modelOptions
+  .extend({
+    fallback: z
+      .union([z.array(fallback), ...fallback.options])
+      .describe("Models to turn to, in order, when this one is unavailable."),
+    ...externalOptions.shape,
+  })
+  .partial()
+  .superRefine((entry, context) => {
+    const refuse = (key: string, message: string) =>
+      context.addIssue({ code: "custom", path: [key], message });
+    const kind = AGENT_KINDS.find((key) => key in entry);
+    if (!kind) return refuse("model", "is missing. An agent needs one of model, acp and command");
+    const fits = (key: string) =>
+      key === kind || (!AGENT_KINDS.includes(key) && key in externalOptions.shape === (kind !== "model"));
+    for (const key of Object.keys(entry)) if (!fits(key)) refuse(key, `does not go with ${kind}`);
+  });
+
+const agent = z.union([
+  z
+    .string()
+    .regex(
+      new RegExp(`${MODEL.source}|^(${PRESET_NAMES.join("|")})$`),
+      `${MODEL_HELP}, or else one of ${PRESET_NAMES.join(", ")}`,
+    )
+    .describe("provider/name, such as google/gemini-3.8-flash, or a coding CLI's preset."),
+  agentOptions,
+]);
 
 const gate = z.union([
   command,
@@ -99,7 +138,7 @@ export const configSchema = z
     plan: text.describe("The file or folder that holds the tasks."),
     base: text.describe("The branch that runs start from. Default: the repository's default branch."),
     directory: innerPath
-      .refine((path) => !leavesRepository(path), "must stay inside the repository")
+      .refine((path) => !leavesFolder(path), "must stay inside the repository")
       .describe("The sub-project whose gates run. Default: the repository's root."),
     project: text.describe("The project's name in Redis. Default: derived from the repository."),
     remote: text
@@ -110,7 +149,7 @@ export const configSchema = z
       .describe("The git remote where workers on other machines exchange commits."),
     agents: z
       .record(name, agent)
-      .describe("Models by role. The feature workflow uses architect and executor."),
+      .describe("Agents by role. The feature workflow uses architect and executor."),
     install: z
       .union([command, off])
       .describe("Installs the dependencies; false for none. Default: detected."),
@@ -161,7 +200,7 @@ export const configSchema = z
   .partial()
   .refine(
     ({ directory = ".", coverage }) =>
-      !coverage || !leavesRepository(posix.join(directory, coverage.report ?? ".")),
+      !coverage || !leavesFolder(posix.join(directory, coverage.report ?? ".")),
     { path: ["coverage", "report"], error: "must stay inside the repository" },
   )
   .meta({ title: "greenbranch.yaml" });

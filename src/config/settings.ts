@@ -1,4 +1,5 @@
 import type { CommitteeSettings } from "./committee.ts";
+import type { PresetName } from "./presets.ts";
 import type { ReviewsSettings } from "./reviews.ts";
 
 /** The config with every default and detection applied. A run journals it, so it never holds a secret. */
@@ -83,6 +84,22 @@ export interface ModelSettings {
   readonly maxOutputTokens?: number;
 }
 
-export interface AgentSettings extends ModelSettings {
+/** A model that greenbranch's own loop drives through its provider's API. */
+export interface ModelAgent extends ModelSettings {
   readonly fallback: readonly ModelSettings[];
 }
+
+/** A program with a loop and tools of its own. */
+export interface ExternalAgent {
+  readonly protocol: "acp" | "command";
+  readonly command: string;
+  readonly preset?: PresetName;
+  /** The variables that it is given, beyond its preset's. */
+  readonly env: readonly string[];
+  /** The files that it gets a copy of, beyond its preset's, relative to the home folder. */
+  readonly login: readonly string[];
+  /** For all of its work in one step. */
+  readonly timeoutMs: number;
+}
+
+export type AgentSettings = ModelAgent | ExternalAgent;

@@ -1,7 +1,9 @@
 import { stringify } from "yaml";
 import { modelName } from "./agents.ts";
+import { DEFAULT_AGENT_TIMEOUT_MS, isExternal } from "./external.ts";
+import { PRESETS } from "./presets.ts";
 import { DEFAULT_TIMEOUT_MS, resolveLimits } from "./resolve.ts";
-import type { AgentSettings, Gate, GateSettings, ModelSettings } from "./settings.ts";
+import type { AgentSettings, ExternalAgent, Gate, GateSettings, ModelSettings } from "./settings.ts";
 
 /** The file that `init` writes. Loading it gives the same settings again. */
 export function configTemplate(
@@ -54,10 +56,25 @@ function section(comment: string, key: string, value: unknown, example?: unknown
 
 function gateEntry({ command, timeoutMs }: Gate): unknown {
   if (timeoutMs === DEFAULT_TIMEOUT_MS) return command;
-  return { command, timeout: timeoutMs % 60_000 === 0 ? `${timeoutMs / 60_000}m` : `${timeoutMs / 1000}s` };
+  return { command, timeout: duration(timeoutMs) };
 }
 
-function agentEntry({ fallback, ...model }: AgentSettings): unknown {
+function duration(ms: number): string {
+  return ms % 60_000 === 0 ? `${ms / 60_000}m` : `${ms / 1000}s`;
+}
+
+function externalEntry({ protocol, command, preset, env, login, timeoutMs }: ExternalAgent): unknown {
+  return {
+    [protocol]: preset && PRESETS[preset].command === command ? preset : command,
+    ...(env.length > 0 && { env }),
+    ...(login.length > 0 && { login: login.map((path) => `~/${path}`) }),
+    ...(timeoutMs !== DEFAULT_AGENT_TIMEOUT_MS && { timeout: duration(timeoutMs) }),
+  };
+}
+
+function agentEntry(agent: AgentSettings): unknown {
+  if (isExternal(agent)) return externalEntry(agent);
+  const { fallback, ...model } = agent;
   return modelEntry(model, fallback.length > 0 ? { fallback: fallback.map((next) => modelEntry(next)) } : {});
 }
 

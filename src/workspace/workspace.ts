@@ -1,5 +1,6 @@
 import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
+import { OWN_SECRETS, SECRET_NAME } from "../config/keys.ts";
 import type { WorkspaceSettings } from "../config/settings.ts";
 import { SetupError } from "../core/errors.ts";
 import { openCheckout } from "./checkout.ts";
@@ -7,7 +8,7 @@ import { Git } from "./git.ts";
 import { claimSlot, projectFolder } from "./pool.ts";
 import { readRegistrySettings } from "./registry-settings.ts";
 import { probeSandbox } from "./sandbox-probe.ts";
-import { findSecrets, isWorthHiding, KEY_VARIABLES, keysIn, SECRET_NAME } from "./secrets.ts";
+import { findSecrets, isWorthHiding, KEY_VARIABLES, keysIn } from "./secrets.ts";
 import type { Host } from "./shell.ts";
 import type { Repository, Workspace } from "./types.ts";
 
@@ -35,11 +36,14 @@ export async function openWorkspace({
   await mkdir(cacheDirectory, { recursive: true, mode: 0o700 });
   const project = await realpath(projectFolder(home, repository));
 
-  const withheld = [...KEY_VARIABLES, ...secretEnv, "GREENBRANCH_REDIS_URL"];
+  const withheld = [...KEY_VARIABLES, ...secretEnv, ...OWN_SECRETS];
   const keyless = Object.fromEntries(Object.entries(env).filter(([name]) => !withheld.includes(name)));
   const registry = await readRegistrySettings(keyless);
   const passedOn = settings.sandbox ? settings.sandbox.env.filter((name) => SECRET_NAME.test(name)) : [];
-  const keys = [...keysIn(env, [...secretEnv, ...passedOn]), ...registry.credentials.filter(isWorthHiding)];
+  const keys = [
+    ...keysIn(env, [...secretEnv, ...OWN_SECRETS, ...passedOn]),
+    ...registry.credentials.filter(isWorthHiding),
+  ];
   const secrets = await findSecrets(new Git(repository.root, keyless), repository.root, keys);
   const host: Host = {
     repository,
