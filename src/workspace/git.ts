@@ -12,6 +12,8 @@ export interface GitOptions {
 export interface GitResult {
   readonly exitCode: number | null;
   readonly stdout: string;
+  /** Stdout, not decoded. */
+  readonly bytes: Buffer;
   readonly stderr: string;
 }
 
@@ -72,7 +74,7 @@ export class Git {
         text(child.stderr),
         once(child, "close"),
       ]);
-      return { exitCode: child.exitCode, stdout: stdout.toString(), stderr };
+      return { exitCode: child.exitCode, stdout: stdout.toString(), bytes: stdout, stderr };
     } finally {
       clearTimeout(deadline);
     }

@@ -15,9 +15,11 @@ export const KEY_VARIABLES = [
   "GEMINI_API_KEY",
   "GOOGLE_GENERATIVE_AI_API_KEY",
   "OPENAI_API_KEY",
+  "CLAUDE_CODE_OAUTH_TOKEN",
+  "CODEX_API_KEY",
+  "GREENBRANCH_WEBHOOK_URL",
+  "GREENBRANCH_DASHBOARD_TOKEN",
 ];
-
-export const SECRET_NAME = /key|token|secret|pass|credential|auth/i;
 
 const MIN_LENGTH = 8;
 

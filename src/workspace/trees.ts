@@ -34,7 +34,7 @@ export function writeBlob(git: Git, content: string | Buffer): Promise<string> {
 export async function editTree(
   git: Git,
   tree: string,
-  files: Readonly<Record<string, string | null>>,
+  files: Readonly<Record<string, string | Buffer | null>>,
 ): Promise<string> {
   const existing = new Map((await listTree(git, tree)).map((entry) => [entry.path, entry]));
   const entries: TreeEntry[] = [];
