@@ -1,4 +1,5 @@
 import { Assignment, done, headOf, workflow } from "../src/index.ts";
+import { designIsApproved, hasGatekeeper } from "./feature/approvals.ts";
 import { iterationLimit, outOfIterations } from "./feature/policy.ts";
 import { steps } from "./feature/steps.ts";
 
@@ -7,7 +8,15 @@ const requires = ["prepare"] as const;
 /** Design, implement, gate, repair, review, deliver. An iteration is one visit to `implement`. */
 export const feature = workflow("feature", { input: Assignment, steps, start: "prepare" })
   .at("prepare", { next: { ok: "implement" } })
-  .at("implement", { requires, limit: iterationLimit, atLimit: outOfIterations, next: { ok: "gate" } })
+  .at("approveDesign", { requires, limit: 20, next: { approved: "implement", rejected: "redesign" } })
+  .at("implement", {
+    requires,
+    when: designIsApproved,
+    otherwise: "approveDesign",
+    limit: iterationLimit,
+    atLimit: outOfIterations,
+    next: { ok: "gate" },
+  })
   .at("gate", {
     requires,
     next: {
@@ -22,5 +31,11 @@ export const feature = workflow("feature", { input: Assignment, steps, start: "p
   .at("fix", { limit: (run) => headOf(run).iteration + 1, next: { ok: "gate" } })
   .at("triage", { requires, next: { repair: "implement", redesign: "redesign" } })
   .at("redesign", { requires, next: { ok: "implement" } })
-  .at("review", { requires, next: { approved: "deliver", rejected: "implement" } })
+  .at("review", { requires, next: { approved: "gatekeeper", rejected: "implement" } })
+  .at("gatekeeper", {
+    requires,
+    when: hasGatekeeper,
+    otherwise: "deliver",
+    next: { approved: "deliver", rejected: "implement" },
+  })
   .at("deliver", { requires, next: { ok: done } });

@@ -1,3 +1,4 @@
+import { stepAnsweredEarly } from "../client/answers.ts";
 import { ensureWorker } from "../client/background.ts";
 import { publishRun } from "../client/follow.ts";
 import { requireRun } from "../client/lookup.ts";
@@ -12,7 +13,25 @@ export async function act(
   name: string,
   action: (project: Project, run: RunState) => Promise<RunState>,
 ): Promise<void> {
-  const run = await action(project, await requireRun(project, name));
+  await announce(cli, project, await action(project, await requireRun(project, name)));
+}
+
+/** As `act`, but a run that has yet to reach the approval keeps whichever worker it has. */
+export async function giveAnswer(
+  cli: Cli,
+  project: Project,
+  name: string,
+  action: (run: RunState) => Promise<RunState>,
+): Promise<void> {
+  const before = await requireRun(project, name);
+  const run = await action(before);
+  const step = run.signals.length > before.signals.length ? stepAnsweredEarly(run) : undefined;
+  if (step === undefined) return announce(cli, project, run);
+  const { result } = await publishRun(project, run.id);
+  cli.print(result, () => `Your answer is kept until ${run.id} reaches "${step}".`);
+}
+
+async function announce(cli: Cli, project: Project, run: RunState): Promise<void> {
   const { result } = await publishRun(project, run.id);
   const goesOn = !isSettled(statusOf(run)) && (await ensureWorker(project, run));
   cli.print(result, () =>

@@ -1,5 +1,6 @@
 import type { Worker } from "../engine/worker.ts";
-import { approveFindings, cancelRun, pauseRun, resumeRun, stopAll } from "./control.ts";
+import { type AnswerOptions, approveRun, rejectRun } from "./approvals.ts";
+import { cancelRun, pauseRun, resumeRun, stopAll } from "./control.ts";
 import { type FollowOptions, followRun } from "./follow.ts";
 import { requireRun } from "./lookup.ts";
 import { type Overview, overviewOf } from "./overview.ts";
@@ -56,8 +57,12 @@ export class Client {
     await cancelRun(this.#project, await requireRun(this.#project, run));
   }
 
-  async approve(run: string): Promise<void> {
-    await approveFindings(this.#project, await requireRun(this.#project, run));
+  async approve(run: string, options?: AnswerOptions): Promise<void> {
+    await approveRun(this.#project, await requireRun(this.#project, run), options);
+  }
+
+  async reject(run: string, options: AnswerOptions & { readonly notes: string }): Promise<void> {
+    await rejectRun(this.#project, await requireRun(this.#project, run), options);
   }
 
   stop(): Promise<string[]> {

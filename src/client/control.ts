@@ -1,6 +1,7 @@
 import { SetupError } from "../core/errors.ts";
-import { latestIn, type RunState, statusOf } from "../core/state.ts";
-import { FindingsApproved, Judged } from "../steps/facts.ts";
+import type { RunState } from "../core/state.ts";
+import type { Engine } from "../engine/engine.ts";
+import type { RunSummary } from "../engine/listing.ts";
 import type { Project } from "./project.ts";
 
 /** Takes hold when the step next records something, so that no paid call is cut short. */
@@ -19,23 +20,17 @@ export function cancelRun({ engine, user }: Project, run: RunState): Promise<Run
   return engine.cancel(run.id, user);
 }
 
-/** Accepts the findings that blocked a run as what its task rightly needs. The gates then run again. */
-export function approveFindings({ engine, user }: Project, run: RunState): Promise<RunState> {
-  if (run.ending?.reason?.code !== "gate-weakened") {
-    throw new SetupError(`${run.id} has nothing to approve: it is ${statusOf(run)}.`);
-  }
-  const found = latestIn(run, Judged)?.verdict.findings.map(({ id }) => id) ?? [];
-  const ids = [...(latestIn(run, FindingsApproved)?.ids ?? []), ...found];
-  return engine.retry(run.id, user, { facts: [FindingsApproved({ ids })] });
-}
-
-/** The emergency stop: every run is paused at once, which ends its model calls and processes. */
+/**
+ * The emergency stop: every run is paused at once, which ends its model calls and processes.
+ * One that only a person's answer can move stays as it is.
+ */
 export async function stopAll({ engine, user }: Project): Promise<string[]> {
   const stopped = new Set<string>();
   const unfinished = async () => {
-    const lists = await Promise.all(
-      (["running", "queued", "waiting", "paused"] as const).map((status) => engine.list({ status })),
-    );
+    const lists = await Promise.all([
+      ...(["running", "queued", "waiting", "paused"] as const).map((status) => engine.list({ status })),
+      blockedButMoving(engine),
+    ]);
     // Parents first, so that resuming a parent resumes the children that it paused.
     return lists
       .flat()
@@ -50,6 +45,15 @@ export async function stopAll({ engine, user }: Project): Promise<string[]> {
     }
   }
   return [...stopped];
+}
+
+/** A run may wait for a person and also for a deadline, or for children that are still at work. */
+async function blockedButMoving(engine: Engine): Promise<RunSummary[]> {
+  const blocked = await engine.list({ status: "blocked" });
+  const runs = await Promise.all(blocked.map(({ runId }) => engine.find(runId)));
+  const moves = ({ ending, visit, children }: RunState) =>
+    !ending && (visit.job !== undefined || [...children.values()].some(({ status }) => status === "running"));
+  return blocked.filter((_, index) => runs[index] && moves(runs[index]));
 }
 
 function refuseIfEnded({ id, ending }: RunState, action: string): void {

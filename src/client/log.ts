@@ -1,6 +1,7 @@
 import { describeAgentFact, ModelCall, ToolsRan } from "../agents/facts.ts";
 import { type Fact, isFact } from "../core/facts.ts";
 import { summarizeVerdict } from "../gates/report.ts";
+import { Answered } from "../steps/approval.ts";
 import { BaseJudged, Designed, Fixed, Judged, Rejected } from "../steps/facts.ts";
 import type { Entry } from "./reader.ts";
 
@@ -43,7 +44,7 @@ function tell({ event, state }: Entry): Told | undefined {
         ? warn(`taken over by worker ${event.worker}`)
         : undefined;
     case "step.waiting":
-      return (event.until === undefined && !event.needs ? debug : info)(event.why);
+      return (event.until === undefined && !event.needs ? debug : info)(firstLine(event.why));
     case "step.refused":
       return warn(event.why);
     case "step.errored":
@@ -51,7 +52,9 @@ function tell({ event, state }: Entry): Told | undefined {
     case "step.released":
       return info("handed back");
     case "signal":
-      return info(`${event.name} from ${event.by}`);
+      return isFact(event, Answered)
+        ? info(`${event.by} ${event.data.approved ? "approved" : "rejected"} "${event.data.step}"`)
+        : info(`${event.name} from ${event.by}`);
     case "run.paused":
     case "run.resumed":
     case "run.retried":

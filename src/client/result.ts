@@ -21,6 +21,8 @@ export interface RunResult {
   readonly reason: Reason | null;
   /** The steps at work, or the one where the run stopped. */
   readonly steps: readonly string[];
+  /** Changes whenever the run enters a step. An approval can name it, to count only for what was seen. */
+  readonly visitId: number;
   /** Why a run that will go on by itself is not moving now. */
   readonly waitingFor: string | null;
   readonly branch: string | null;
@@ -45,6 +47,7 @@ export function resultOf(run: RunState, branches: readonly RunState[], tally: Ta
   const assignment = isTaskRun(run) ? run.input : undefined;
   const head = latestIn(run, Head);
   const iterations = [...tally.iterations.values()];
+  const limit = assignment?.settings.limits.maxIterations ?? tally.design?.maxIterations;
   const { status, steps, waitingFor } = standingOf(run, branches);
   return {
     formatVersion: resultFormat,
@@ -56,12 +59,13 @@ export function resultOf(run: RunState, branches: readonly RunState[], tally: Ta
     success: status === "passed",
     reason: reasonOf(run) ?? null,
     steps,
+    visitId: run.visit.id,
     waitingFor,
     branch: assignment?.branch ?? null,
     baseCommit: assignment?.base.commit ?? null,
     commit: head?.earlier.length ? head.commit : null,
     confidence: tally.design?.confidence ?? null,
-    maxIterations: assignment?.settings.limits.maxIterations ?? tally.design?.maxIterations ?? null,
+    maxIterations: limit === undefined ? null : Math.max(limit, tally.grantedIterations),
     baseline: tally.baseline ? { status: tally.baseline.status, gates: tally.baseline.gates } : null,
     iterations,
     coverage: iterations.at(-1)?.coverage ?? null,

@@ -11,6 +11,8 @@ export interface Usage {
   readonly cachedTokens: number;
   readonly outputTokens: number;
   readonly costUsd: number;
+  /** The part of the cost that is known. */
+  readonly knownCostUsd: number;
 }
 
 export interface Iteration extends Pick<Verdict, "passed" | "class" | "gates" | "findings"> {
@@ -20,15 +22,24 @@ export interface Iteration extends Pick<Verdict, "passed" | "class" | "gates" | 
   readonly rejected?: { readonly by: string; readonly notes: string };
 }
 
-export const noUsage: Usage = { modelCalls: 0, inputTokens: 0, cachedTokens: 0, outputTokens: 0, costUsd: 0 };
+export const noUsage: Usage = {
+  modelCalls: 0,
+  inputTokens: 0,
+  cachedTokens: 0,
+  outputTokens: 0,
+  costUsd: 0,
+  knownCostUsd: 0,
+};
 
 export function addUsage(a: Usage, b: Usage): Usage {
+  const knownCostUsd = Number((a.knownCostUsd + b.knownCostUsd).toFixed(9));
   return {
     modelCalls: a.modelCalls + b.modelCalls,
     inputTokens: a.inputTokens + b.inputTokens,
     cachedTokens: a.cachedTokens + b.cachedTokens,
     outputTokens: a.outputTokens + b.outputTokens,
-    costUsd: Number((a.costUsd + b.costUsd).toFixed(9)),
+    costUsd: knownCostUsd,
+    knownCostUsd,
   };
 }
 
@@ -36,6 +47,8 @@ export function addUsage(a: Usage, b: Usage): Usage {
 export class Tally {
   readonly usageByRole = new Map<string, Usage>();
   readonly iterations = new Map<number, Iteration>();
+  /** A person's rejection is always followed by one more. */
+  grantedIterations = 0;
   design: Designed | undefined;
   baseline: Baseline | undefined;
   reported: Readonly<Record<string, unknown>> = {};
@@ -51,7 +64,11 @@ export class Tally {
       const { role } = event.data;
       this.usageByRole.set(
         role,
-        addUsage(this.usageByRole.get(role) ?? noUsage, { ...event.data, modelCalls: 1 }),
+        addUsage(this.usageByRole.get(role) ?? noUsage, {
+          ...event.data,
+          modelCalls: 1,
+          knownCostUsd: event.data.costUsd,
+        }),
       );
     } else if (isFact(event, Designed)) {
       this.design = event.data;
@@ -64,7 +81,8 @@ export class Tally {
       const { passed, gates, findings, coverage } = verdict;
       this.iterations.set(iteration, { passed, class: verdict.class, commit, gates, findings, coverage });
     } else if (isFact(event, Rejected)) {
-      const { iteration, by, notes } = event.data;
+      const { iteration, by, notes, byPerson } = event.data;
+      if (byPerson) this.grantedIterations = iteration + 1;
       const judged = this.iterations.get(iteration);
       if (judged) this.iterations.set(iteration, { ...judged, rejected: { by, notes } });
     }

@@ -17,6 +17,8 @@ export interface RunView<Input = unknown, Outputs = unknown> {
   readonly input: Input;
   /** The latest output of each step that has completed. */
   readonly outputs: Outputs;
+  /** How the latest visit of each of those steps ended. */
+  readonly outcomes: Readonly<Record<string, string>>;
   /** How often each step has been entered, the current visit included. */
   readonly visits: Readonly<Record<string, number>>;
   /** The step that led here, and how it ended. */
@@ -91,18 +93,27 @@ export interface Child {
   /** `running` stands for every status from which the child goes on by itself. */
   readonly status: "running" | "blocked" | "passed" | "failed" | "cancelled";
   readonly reason?: Reason;
+  /** It is blocked but has not ended: a person's answer lets it go on, and a retry is not needed. */
+  readonly asking?: boolean;
   readonly output?: unknown;
+  readonly metadata?: Readonly<Record<string, unknown>>;
 }
 
-export interface ChildRequest {
+/** What a run's steps can read from the start. */
+export interface Inheritance {
+  readonly outputs?: Readonly<Record<string, unknown>>;
+  readonly outcomes?: Readonly<Record<string, string>>;
+  /** For `latest` alone. No view counts them as having happened in this run. */
+  readonly facts?: readonly Fact[];
+}
+
+export interface ChildRequest extends Inheritance {
   readonly workflow: string;
   readonly input: unknown;
   readonly maxCostUsd?: number;
   /** Lists the child among the project's runs, as the latest for this subject. */
   readonly subject?: string;
   readonly title?: string;
-  /** Outputs that the child's steps can read from the start. */
-  readonly outputs?: Readonly<Record<string, unknown>>;
 }
 
 /** A run's children, by a name of its choosing. Each call is safe to repeat. */
@@ -117,13 +128,15 @@ export interface Children {
   cancel(name: string): Promise<void>;
 }
 
-/** What a person may change when continuing a run that has ended. */
+/** What a person may change when continuing a run that has ended or waits for them. */
 export interface RetryChanges {
   readonly input?: unknown;
   readonly maxCostUsd?: number;
   /** Enters this step afresh instead of going on where the run stopped. */
   readonly from?: string;
-  /** Forgets all outputs, visits and facts, and enters the first step. What was spent stays spent. */
+  /** Enters `from` even if it has had its limit of visits. */
+  readonly pastLimit?: boolean;
+  /** Forgets all outputs, visits, facts and signals, and enters the first step. What was spent stays spent. */
   readonly restart?: boolean;
   /** Put on record before the run goes on. */
   readonly facts?: readonly Fact[];

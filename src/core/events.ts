@@ -1,4 +1,4 @@
-import type { Child } from "./context.ts";
+import type { Child, Inheritance } from "./context.ts";
 import type { Reason } from "./results.ts";
 import type { Queue } from "./step.ts";
 
@@ -10,7 +10,7 @@ export interface ParentLink {
   readonly name: string;
 }
 
-export interface RunStarted {
+export interface RunStarted extends Inheritance {
   readonly type: "run.started";
   readonly format: number;
   readonly runId: string;
@@ -22,7 +22,6 @@ export interface RunStarted {
   readonly title?: string;
   readonly parent?: ParentLink;
   readonly maxCostUsd?: number;
-  readonly outputs?: Readonly<Record<string, unknown>>;
 }
 
 export interface Ending {

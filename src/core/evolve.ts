@@ -4,6 +4,14 @@ import { journalFormat, type RunEvent, type RunStarted } from "./events.ts";
 import { asChild, type RunState, type Visit } from "./state.ts";
 
 const noAttempts = { errors: 0, takeovers: 0, takeoversSinceProgress: 0 };
+const noHistory = {
+  outputs: {},
+  outcomes: {},
+  visits: {},
+  latest: new Map(),
+  signals: [],
+  previous: undefined,
+};
 
 /** Folds a whole journal. It runs no workflow code, so any run can be read by any process. */
 export function replay([first, ...rest]: readonly RunEvent[]): RunState | undefined {
@@ -22,7 +30,8 @@ function begin(event: RunStarted & { at: number }): RunState {
       `Run ${event.runId} is stored in format ${event.format}. Upgrade greenbranch to read it.`,
     );
   }
-  const { runId: id, workflow, shape, subject, title, parent, input, maxCostUsd, outputs = {}, at } = event;
+  const { runId: id, workflow, shape, subject, title, parent, input, maxCostUsd, at } = event;
+  const { outputs = {}, outcomes = {}, facts = [] } = event;
   return {
     id,
     workflow,
@@ -33,6 +42,7 @@ function begin(event: RunStarted & { at: number }): RunState {
     input,
     maxCostUsd,
     outputs,
+    outcomes,
     seq: 1,
     startedAt: at,
     updatedAt: at,
@@ -40,7 +50,7 @@ function begin(event: RunStarted & { at: number }): RunState {
     // Replaced by the first step, which is entered in the same write.
     visit: { id: 0, step: "", queue: "default", facts: [], ...noAttempts },
     visits: {},
-    latest: new Map(),
+    latest: new Map(facts.map(({ name, data }) => [name, data])),
     signals: [],
     children: new Map(),
     accounts: new Map(),
@@ -63,8 +73,8 @@ function apply(state: RunState, event: RunEvent): RunState {
       return { ...(visit.holder ? state : atVisit({ job: newJob, wait: undefined })), paused: undefined };
     case "run.retried":
       return {
-        ...atVisit({ job: newJob, ...noAttempts }),
-        ...(event.restart && { outputs: {}, visits: {}, latest: new Map(), previous: undefined }),
+        ...atVisit({ job: newJob, wait: undefined, ...noAttempts }),
+        ...(event.restart && noHistory),
         input: event.input ?? state.input,
         maxCostUsd: event.maxCostUsd ?? state.maxCostUsd,
         retries: state.retries + 1,
@@ -103,6 +113,7 @@ function apply(state: RunState, event: RunEvent): RunState {
       return {
         ...atVisit({ holder: undefined, job: undefined, facts: [] }),
         outputs: { ...state.outputs, [visit.step]: event.output },
+        outcomes: { ...state.outcomes, [visit.step]: event.outcome },
         previous: { step: visit.step, outcome: event.outcome },
       };
     case "step.errored":
@@ -138,9 +149,8 @@ function apply(state: RunState, event: RunEvent): RunState {
       return { ...state, children: new Map(state.children).set(event.name, child) };
     }
     case "child.changed": {
-      const { runId, status, reason, output, version } = event;
-      const children = new Map(state.children).set(event.name, { runId, status, reason, output, version });
-      return wake({ ...state, children });
+      const { type: _type, at: _at, name, ...child } = event;
+      return wake({ ...state, children: new Map(state.children).set(name, child) });
     }
     case "budget.changed": {
       const { spentUsd, heldUsd, version } = event;

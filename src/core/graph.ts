@@ -7,6 +7,9 @@ export interface Graph {
   readonly steps: Readonly<Record<string, GraphStep>>;
 }
 
+/** Among a step's outcomes, the way round it when its `when` does not hold. */
+export const skipped = "(skipped)";
+
 export interface GraphStep {
   readonly queue: Queue;
   readonly requires: readonly string[];
@@ -19,6 +22,7 @@ export interface GraphStep {
 export function checkGraph(name: string, graph: Graph): void {
   const problems = unknownNames(graph);
   if (problems.length === 0) {
+    if (graph.steps[graph.start]?.next[skipped] !== undefined) problems.push("its first step has a `when`");
     problems.push(...unreachableSteps(graph), ...unmetRequirements(graph), ...unlimitedLoops(graph));
   }
   if (problems.length > 0) throw new SetupError(`Workflow "${name}" is not valid: ${problems.join("; ")}.`);
@@ -51,13 +55,13 @@ function unmetRequirements(graph: Graph): string[] {
 
 function unlimitedLoops(graph: Graph): string[] {
   const unlimited = (name: string) => !graph.steps[name]?.limited;
-  const looping = Object.keys(graph.steps).filter(
-    (name) => unlimited(name) && reach(graph, successors(graph, name), unlimited).has(name),
+  const looping = Object.keys(graph.steps).filter((name) =>
+    reach(graph, successors(graph, name, unlimited(name)), unlimited).has(name),
   );
   return looping.length > 0 ? [`the loop through "${looping.join('", "')}" has no limit`] : [];
 }
 
-/** The steps that can be entered from `starts`, going on only from those that `passable` accepts. */
+/** The steps that can be entered from `starts`, running only those that `passable` accepts. */
 function reach(
   graph: Graph,
   starts: string[],
@@ -65,11 +69,13 @@ function reach(
 ): Set<string> {
   const reached = new Set(starts);
   for (const name of reached) {
-    if (passable(name)) for (const next of successors(graph, name)) reached.add(next);
+    for (const next of successors(graph, name, passable(name))) reached.add(next);
   }
   return reached;
 }
 
-function successors(graph: Graph, name: string): string[] {
-  return Object.values(graph.steps[name]?.next ?? {}).filter((target) => target !== null);
+/** A step that is not run leads on only by being skipped. */
+function successors(graph: Graph, name: string, isRun = true): string[] {
+  const next = graph.steps[name]?.next ?? {};
+  return (isRun ? Object.values(next) : [next[skipped]]).filter((target) => typeof target === "string");
 }

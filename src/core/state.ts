@@ -2,6 +2,7 @@ import type { Child, RunStatus, RunView } from "./context.ts";
 import type { Account, Ending, ParentLink } from "./events.ts";
 import { type Fact, type FactType, isFact, type Signal } from "./facts.ts";
 import type { Reason, Wait } from "./results.ts";
+import { Metadata } from "./stages.ts";
 import type { Queue } from "./step.ts";
 
 export interface RunState {
@@ -22,6 +23,7 @@ export interface RunState {
   readonly visit: Visit;
   readonly visits: Readonly<Record<string, number>>;
   readonly outputs: Readonly<Record<string, unknown>>;
+  readonly outcomes: Readonly<Record<string, string>>;
   readonly previous?: { readonly step: string; readonly outcome: string };
   readonly latest: ReadonlyMap<string, unknown>;
   readonly signals: readonly Signal[];
@@ -70,11 +72,18 @@ export function reasonOf({ ending, visit: { wait } }: RunState): Reason | undefi
   return wait?.needs ? { code: wait.needs, message: wait.why } : undefined;
 }
 
+/** Whether the run has not ended, and waits for a person's answer. */
+export function isAsking({ visit }: RunState): boolean {
+  return visit.wait?.needs !== undefined;
+}
+
 /** The run as its parent sees it. */
 export function asChild(state: RunState): Child {
-  const status = state.ending?.status ?? (state.visit.wait?.needs ? "blocked" : "running");
-  const output = status === "passed" ? state.outputs[state.visit.step] : undefined;
-  return { runId: state.id, status, reason: reasonOf(state), output };
+  const asking = isAsking(state) || undefined;
+  const status = state.ending?.status ?? (asking ? "blocked" : "running");
+  const child = { runId: state.id, status, reason: reasonOf(state), asking } as const;
+  if (status !== "passed") return child;
+  return { ...child, output: state.outputs[state.visit.step], metadata: latestIn(state, Metadata) };
 }
 
 export function latestIn<Data>(state: RunState, type: FactType<Data>): Data | undefined {
@@ -86,6 +95,7 @@ export function viewOf(state: RunState): RunView {
     runId: state.id,
     input: state.input,
     outputs: state.outputs,
+    outcomes: state.outcomes,
     visits: state.visits,
     previous: state.previous,
     retries: state.retries,

@@ -6,54 +6,63 @@ import type { Fact } from "../core/facts.ts";
 import type { Halt } from "../core/results.ts";
 import { type Step, step } from "../core/step.ts";
 import type { Repository } from "../workspace/types.ts";
-import type { Assignment } from "./assignment.ts";
+import { type Assignment, isAssignment } from "./assignment.ts";
 import { describeTask, projectBriefing, sections } from "./briefing.ts";
 import { commitEdits, type Edits, provision } from "./edits.ts";
-import { obtainHead } from "./head.ts";
-import { Host, workspaceOf } from "./host.ts";
+import { Ground, Head } from "./facts.ts";
+import { Host, workspaceOn } from "./host.ts";
+import { type AgentResponse, openRequest, replyTo, response, Sent } from "./messages.ts";
 
 /** A run as a prompt sees it. */
-export interface PromptView<Needs = unknown> extends RunView<Assignment, Needs> {
+export interface PromptView<Needs = unknown, Input = Assignment> extends RunView<Input, Needs> {
   readonly repository: Repository;
   /** The commit that the agent will work on. */
   readonly head: string;
 }
 
-export interface AgentOptions<Needs, Outcome extends string, Output> {
+export interface AgentOptions<Needs, Outcome extends string, Output, Input = Assignment> {
   /** The role's standing instructions. The project's gates, rules and files are added to them. */
   readonly instructions?: string;
-  /** Follows the task in the first message. */
-  readonly prompt: (run: PromptView<Needs>) => string | Promise<string>;
+  /** The first message. It follows the task, if the run has one. */
+  readonly prompt: (run: PromptView<Needs, Input>) => string | Promise<string>;
   /** The parameters of `finish`. */
-  readonly output: z.ZodType<Output> | ((run: RunView<Assignment, Needs>) => z.ZodType<Output>);
-  /** Lets the agent change files. Each visit is then an iteration, and ends in a commit. */
-  readonly edits?: true | Edits<RunView<Assignment, Needs>>;
-  readonly facts?: (output: Output, run: RunView<Assignment, Needs>) => readonly Fact[];
+  readonly output: z.ZodType<Output> | ((run: RunView<Input, Needs>) => z.ZodType<Output>);
+  /** Lets the agent change a task's files. Each visit is then an iteration, and ends in a commit. */
+  readonly edits?: Input extends Assignment ? true | Edits<RunView<Assignment, Needs>> : never;
+  readonly facts?: (output: Output, run: RunView<Input, Needs>) => readonly Fact[];
   /** Default: `ok`. After a halt, a retry asks the agent afresh. */
-  readonly outcome?: (output: Output, run: RunView<Assignment, Needs>) => Outcome | Halt;
+  readonly outcome?: (output: Output, run: RunView<Input, Needs>) => Outcome | Halt;
 }
 
 /** One conversation with the agent that the config names `role`, resumed at its last turn after any crash. */
-export function agent<Output, Needs = unknown, const Outcome extends string = "ok">(
+export function agent<Output, Needs = unknown, const Outcome extends string = "ok", Input = Assignment>(
   role: string,
-  options: AgentOptions<Needs, Outcome, Output>,
-): Step<Assignment, Needs, NoInfer<Outcome>, Output>;
+  options: AgentOptions<Needs, Outcome, Output, Input>,
+): Step<NoInfer<Input>, Needs, NoInfer<Outcome>, Output>;
 export function agent(role: string, options: AgentOptions<unknown, string, unknown>): Step<Assignment> {
   const edits = options.edits === true ? {} : options.edits;
   return step({
     kind: edits ? "editor" : "agent",
     queue: "agent",
     async run(context: StepContext<Assignment>) {
-      const { task, settings, base } = context.input;
+      const { input } = context;
+      const ground = groundOf(context);
+      const { settings, base } = ground;
       const configured = settings.agents[role];
       if (!configured)
         throw new SetupError(`No agent is named "${role}". Add it under "agents" in greenbranch.yaml.`);
       const [{ converse }, workspace] = await Promise.all([
         import("../agents/converse.ts"),
-        workspaceOf(context),
+        workspaceOn(context.use(Host), settings),
       ]);
       const { repository } = workspace;
-      const head = (await obtainHead(context, workspace)).commit;
+      const head = context.latest(Head)?.commit ?? base.commit;
+      for (const commit of [base.commit, head]) await workspace.obtain(commit);
+      const request = await openRequest(context, () => ({
+        sender: context.workflow,
+        recipient: role,
+        payload: { step: context.step, commit: head },
+      }));
 
       const result = await converse(context, {
         role,
@@ -66,8 +75,11 @@ export function agent(role: string, options: AgentOptions<unknown, string, unkno
         output: typeof options.output === "function" ? options.output(context) : options.output,
         prepare: edits && provision(context, workspace, edits),
         prompt: async () => ({
-          system: sections(options.instructions, await projectBriefing(repository, context.input)),
-          user: sections(describeTask(task), await options.prompt({ ...context, repository, head })),
+          system: sections(options.instructions, await projectBriefing(repository, ground)),
+          user: sections(
+            isAssignment(input) && describeTask(input.task),
+            await options.prompt({ ...context, repository, head }),
+          ),
         }),
       });
 
@@ -75,14 +87,34 @@ export function agent(role: string, options: AgentOptions<unknown, string, unkno
       // Work that is cut short goes on the branch too, where a person can see it and carry it on.
       const tree = result.kind === "finished" ? result.tree : context.recorded(Snapshot).at(-1)?.tree;
       if (edits && tree) await commitEdits(context, workspace, edits, tree);
-      if (result.kind === "halt") return result;
+      if (result.kind === "halt") {
+        await context.record(Sent(replyTo(request, responseOf(result, null))));
+        return result;
+      }
 
       const { output } = result;
-      const facts = options.facts?.(output, context) ?? [];
       const outcome = options.outcome?.(output, context) ?? "ok";
+      const facts = [
+        ...(options.facts?.(output, context) ?? []),
+        Sent(replyTo(request, responseOf(outcome, output))),
+      ];
       if (typeof outcome === "string") return { outcome, output, facts };
       await context.record(...facts);
       return { ...outcome, afresh: true };
     },
   });
+}
+
+function groundOf(run: RunView): Ground {
+  const ground = isAssignment(run.input) ? run.input : run.latest(Ground);
+  if (ground) return ground;
+  throw new SetupError(
+    "This run was started without settings for its agents. Start it with `greenbranch run --workflow` or a client's `start`.",
+  );
+}
+
+function responseOf(outcome: string | Halt, output: unknown): AgentResponse {
+  if (typeof outcome !== "string") return response("failed", output, { errors: [outcome.reason.message] });
+  const status = outcome === "partial" || outcome === "failed" ? outcome : "success";
+  return response(status, output, { metadata: { outcome } });
 }

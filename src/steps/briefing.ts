@@ -2,17 +2,14 @@ import { posix } from "node:path";
 import type { GateSettings } from "../config/settings.ts";
 import type { Task } from "../plans/task.ts";
 import type { Repository } from "../workspace/types.ts";
-import type { Assignment } from "./assignment.ts";
+import type { Ground } from "./facts.ts";
 
 const ruleFiles = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
 const maxRuleLength = 20_000;
 const maxMapLength = 6000;
 
 /** What every agent is told of the project. It is read from the base, so it is stable and no agent can edit it. */
-export async function projectBriefing(
-  repository: Repository,
-  { base, settings }: Assignment,
-): Promise<string> {
+export async function projectBriefing(repository: Repository, { base, settings }: Ground): Promise<string> {
   const paths = await repository.listFiles(base.commit);
   const folders = new Set([".", settings.directory]);
   const rulePaths = [...folders].flatMap((folder) => ruleFiles.map((name) => posix.join(folder, name)));
@@ -23,7 +20,7 @@ export async function projectBriefing(
     if (text && !rules.has(text) && !ruleFiles.includes(text)) rules.set(text, path);
   }
   return sections(
-    section("How the work is judged", describeGates(settings)),
+    settings.gates.length > 0 && section("How the work is judged", describeGates(settings)),
     ...[...rules].map(([text, path]) => section(`The project's rules, from ${path}`, cut(text, path))),
     section("Files before this task", repositoryMap(paths, settings.directory)),
   );

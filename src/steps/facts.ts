@@ -1,6 +1,15 @@
+import type { Settings } from "../config/settings.ts";
 import { defineFact } from "../core/facts.ts";
 import type { Score } from "../gates/progress.ts";
 import type { Baseline, Verdict } from "../gates/verdict.ts";
+
+/** What the agents of a run work from. A task has it in its input; any other run is given it at its start. */
+export interface Ground {
+  readonly settings: Settings;
+  readonly base: { readonly commit: string };
+}
+
+export const Ground = defineFact<Ground>("ground");
 
 /** The run's work so far. Its branch follows this fact, never the other way round. */
 export interface Head {
@@ -64,6 +73,8 @@ export const Rejected = defineFact<{
   readonly by: string;
   readonly notes: string;
   readonly iteration: number;
+  /** A person's notes get an iteration even when the last has been used. */
+  readonly byPerson?: boolean;
 }>("rejected");
 
 /** Fields that a workflow adds to its run's result. */

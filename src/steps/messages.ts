@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { StepContext } from "../core/context.ts";
 import { defineFact } from "../core/facts.ts";
 
 /** What one agent says to another. */
@@ -32,6 +33,15 @@ type Draft<Payload> = Pick<Message<Payload>, "sender" | "recipient" | "payload">
 export function message<Payload>(draft: Draft<Payload>): Message<Payload> {
   const { sender, recipient, type = "request", payload, correlationId = randomUUID() } = draft;
   return { sender, recipient, type, payload, time: new Date().toISOString(), correlationId };
+}
+
+/** The request that a visit answers. It is recorded once, so every attempt has the same one. */
+export async function openRequest<Payload>(
+  context: StepContext,
+  draft: () => Draft<Payload>,
+): Promise<Message<Payload>> {
+  if (context.recorded(Sent).length === 0) await context.record(Sent(message(draft())));
+  return context.recorded(Sent)[0] as Message<Payload>;
 }
 
 export function response<Data>(

@@ -1,4 +1,5 @@
 import {
+  type Approval,
   type Assignment,
   type Baseline,
   block,
@@ -22,6 +23,7 @@ export interface Outputs {
   readonly implement?: Summary;
   readonly triage?: Triage;
   readonly redesign?: Adr;
+  readonly approveDesign?: Approval;
 }
 
 export type Run = RunView<Assignment, Outputs>;
@@ -49,11 +51,19 @@ export function sureEnough({ confidence, problem }: Adr): "ok" | Halt {
 }
 
 export function maxIterations(run: Run): number {
-  return run.input.settings.limits.maxIterations ?? iterationsByComplexity[currentAdr(run).complexity];
+  const usual = run.input.settings.limits.maxIterations ?? iterationsByComplexity[currentAdr(run).complexity];
+  return Math.max(usual, grantedIterations(run));
+}
+
+/** A person's notes are always acted on, whatever has been used. */
+function grantedIterations(run: Run): number {
+  const rejected = run.latest(Rejected);
+  return rejected?.byPerson ? rejected.iteration + 1 : 0;
 }
 
 export function iterationLimit(run: Run): number {
-  return Math.min(maxIterations(run), lastProgress(run) + maxIterationsWithoutProgress);
+  const whileProgressing = lastProgress(run) + maxIterationsWithoutProgress;
+  return Math.min(maxIterations(run), Math.max(whileProgressing, grantedIterations(run)));
 }
 
 export function outOfIterations(run: Run): Halt {

@@ -1,10 +1,12 @@
-import { agent, baseline, deliver, fix, gate, parallel } from "../../src/index.ts";
+import { agent, approval, baseline, deliver, fix, gate, parallel, type PromptView } from "../../src/index.ts";
 import { adrPath, commitMessage, renderAdr } from "./adr.ts";
 import { adrSchema, Review, Summary, Triage } from "./answers.ts";
+import * as approvals from "./approvals.ts";
 import {
   afterTriage,
   currentAdr,
   designFacts,
+  type Outputs,
   remedyFor,
   reviewFacts,
   type Run,
@@ -20,6 +22,11 @@ export const steps = {
     design: agent("architect", { ...designing, prompt: prompts.design }),
     baseline: baseline(),
   }),
+  approveDesign: approval({
+    needed: approvals.wantsAdrApproval,
+    version: approvals.designVersion,
+    question: approvals.designQuestion,
+  }),
   implement: agent("executor", {
     instructions: prompts.executor,
     prompt: prompts.implement,
@@ -32,13 +39,23 @@ export const steps = {
   gate: gate({ failure: remedyFor }),
   fix: fix(),
   triage: agent("architect", { ...architect, prompt: prompts.triage, output: Triage, outcome: afterTriage }),
-  redesign: agent("architect", { ...designing, prompt: prompts.redesign }),
+  redesign: agent("architect", {
+    ...designing,
+    prompt: (run: PromptView<Outputs>) =>
+      run.previous?.step === "approveDesign" ? approvals.revisionPrompt(run) : prompts.redesign(run),
+  }),
   review: agent("architect", {
     ...architect,
     prompt: prompts.review,
     output: Review,
     facts: reviewFacts,
     outcome: ({ approval }) => (approval ? "approved" : "rejected"),
+  }),
+  gatekeeper: approval({
+    needed: approvals.hasGatekeeper,
+    version: approvals.greenCommit,
+    question: approvals.releaseQuestion,
+    facts: approvals.gatekeeperFacts,
   }),
   deliver: deliver({ message: (run: Run) => commitMessage(run.input, currentAdr(run)) }),
 };

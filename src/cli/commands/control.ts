@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Cli } from "../cli.ts";
 import { counted } from "../text.ts";
 
@@ -6,7 +6,11 @@ const commands = [
   ["pause", "pauseRun", "pause a run once its current turn is recorded"],
   ["resume", "resumeRun", "let a paused run go on, in the background"],
   ["cancel", "cancelRun", "end a run; its branch stays"],
-  ["approve", "approveFindings", "accept what a run is blocked on, and let it go on"],
+] as const;
+
+const answers = [
+  ["approve", "approveRun", "accept what a run is blocked on, and let it go on"],
+  ["reject", "rejectRun", "send a design or a change back with notes, even after its run has passed"],
 ] as const;
 
 export function addControl(program: Command, cli: Cli): void {
@@ -20,8 +24,29 @@ export function addControl(program: Command, cli: Cli): void {
           import("../../client/control.ts"),
           import("../act.ts"),
         ]);
-        await cli[name === "approve" ? "running" : "reading"]((project) =>
-          act(cli, project, run, control[action]),
+        await cli.reading((project) => act(cli, project, run, control[action]));
+      });
+  }
+
+  for (const [name, action, description] of answers) {
+    const rejects = name === "reject";
+    program
+      .command(name)
+      .description(description)
+      .argument("<run>", "a run id, or a task id for its latest run")
+      .addOption(
+        new Option("--notes <text>", rejects ? "what to change" : "for the record").makeOptionMandatory(
+          rejects,
+        ),
+      )
+      .option("--step <name>", "the approval step that you mean, where there are several")
+      .action(async (run: string, { notes = "", step }: { notes?: string; step?: string }) => {
+        const [approvals, { giveAnswer }] = await Promise.all([
+          import("../../client/approvals.ts"),
+          import("../act.ts"),
+        ]);
+        await cli.running((project) =>
+          giveAnswer(cli, project, run, (found) => approvals[action](project, found, { notes, step })),
         );
       });
   }

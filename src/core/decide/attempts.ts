@@ -24,7 +24,7 @@ export function claim(catalogue: Catalogue, claimant: Claimant, deadEpoch?: numb
     if (state.paused) return holder ? [{ type: "step.released" }] : [];
 
     const why = whyUnfit(catalogue, state);
-    if (why) return why === refusal ? [] : [{ type: "step.refused", why }];
+    if (why) return refusal ? [] : [{ type: "step.refused", why }];
 
     if (holder && (takeoversSinceProgress + 1 >= maxTakeoversWithoutProgress || takeovers >= maxTakeovers)) {
       const message = `${takeovers + 1} workers died while running "${step}". It may be what kills them, as by using all memory.`;

@@ -3,6 +3,7 @@ import type { RetryChanges } from "../context.ts";
 import { SetupError } from "../errors.ts";
 import { type Change, journalFormat, type RunStarted } from "../events.ts";
 import type { Fact } from "../facts.ts";
+import { isAsking } from "../state.ts";
 import type { Workflow } from "../workflow.ts";
 import { whyUnfit } from "./attempts.ts";
 import { type Decision, factChanges } from "./decision.ts";
@@ -43,12 +44,12 @@ export function signal(by: string, { name, data }: Fact): Decision {
   return () => [{ type: "signal", name, data, by }];
 }
 
-/** Continues a run that has ended. One that is under way is left alone, so racing retries make one. */
+/** Continues a run that has ended or waits for a person. One that is under way is left alone, so racing retries make one. */
 export function retry(catalogue: Catalogue, by: string, changes: RetryChanges = {}): Decision {
   return (state, now) => {
     const { ending } = state;
-    const { maxCostUsd, restart, facts, from } = changes;
-    if (!ending || (ending.status === "passed" && from === undefined)) return [];
+    const { maxCostUsd, restart, facts, from, pastLimit } = changes;
+    if (ending ? ending.status === "passed" && from === undefined : !isAsking(state)) return [];
     const why = whyUnfit(catalogue, state);
     if (why) throw new SetupError(`Run ${state.id} cannot be retried here. ${why}`);
 
@@ -58,7 +59,8 @@ export function retry(catalogue: Catalogue, by: string, changes: RetryChanges = 
       { type: "run.retried", by, input, maxCostUsd, restart },
       ...factChanges(facts),
     ];
-    const step = restart ? workflow.graph.start : (from ?? ending.retryAt);
-    return step === undefined ? retried : [...retried, enter(workflow, after(state, retried, now), step)];
+    const step = restart ? workflow.graph.start : (from ?? ending?.retryAt);
+    if (step === undefined) return retried;
+    return [...retried, enter(workflow, after(state, retried, now), step, pastLimit)];
   };
 }

@@ -4,7 +4,7 @@ import type { Change } from "../events.ts";
 import { evolve } from "../evolve.ts";
 import { fail, type Halt } from "../results.ts";
 import { type RunState, viewOf } from "../state.ts";
-import type { Node, Workflow } from "../workflow.ts";
+import type { Node, Target, Workflow } from "../workflow.ts";
 
 export function nodeOf(workflow: Workflow, step: string): Node {
   const node = workflow.nodes.get(step);
@@ -20,14 +20,19 @@ export function route(workflow: Workflow, state: RunState, outcome: string): Cha
   if (target === undefined) {
     return ended(fail("unrouted-outcome", `"${step}" ended as "${outcome}", which leads nowhere.`), step);
   }
-  if (typeof target === "string") return enter(workflow, state, target);
-  if ("kind" in target && target.kind === "done") return { type: "run.ended", status: "passed" };
-  return ended(compute(target, state), step);
+  return goTo(workflow, state, target, step);
 }
 
-export function enter(workflow: Workflow, state: RunState, step: string): Change {
+function goTo(workflow: Workflow, state: RunState, target: Target, from: string): Change {
+  if (typeof target === "string") return enter(workflow, state, target);
+  if ("kind" in target && target.kind === "done") return { type: "run.ended", status: "passed" };
+  return ended(compute(target, state), from);
+}
+
+export function enter(workflow: Workflow, state: RunState, step: string, pastLimit = false): Change {
   const node = nodeOf(workflow, step);
-  const limit = compute(node.limit ?? Infinity, state);
+  if (node.when && !compute(node.when, state)) return goTo(workflow, state, node.otherwise, step);
+  const limit = pastLimit ? Infinity : compute(node.limit ?? Infinity, state);
   if ((state.visits[step] ?? 0) < limit) return { type: "step.entered", step, queue: node.step.queue };
   const atLimit = node.atLimit ?? fail("max-visits", `"${step}" has had its limit of ${limit} visits.`);
   return ended(compute(atLimit, state), step);
@@ -41,7 +46,7 @@ export function after(state: RunState, changes: readonly Change[], at: number): 
   return changes.reduce((next, change) => evolve(next, { ...change, at }), state);
 }
 
-function compute<Value extends number | Halt>(
+function compute<Value extends boolean | number | Halt>(
   value: Value | ((run: never) => Value),
   state: RunState,
 ): Value {
