@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { type Queue, queues } from "../core/step.ts";
 import type { Worker } from "../engine/worker.ts";
 import { Host } from "../steps/host.ts";
+import { Journals } from "../steps/journals.ts";
 import type { Project } from "./project.ts";
 
 export interface WorkOptions {
@@ -24,7 +25,10 @@ export function startWorker(project: Project, options: WorkOptions = {}): Promis
   ]);
   return project.engine.work({
     concurrency: Object.fromEntries(limits),
-    services: [[Host, { repository, home, env }]],
+    services: [
+      [Host, { repository, home, env }],
+      [Journals, project.engine],
+    ],
     onlyRun: options.onlyRun,
   });
 }
