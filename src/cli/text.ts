@@ -8,7 +8,8 @@ export function shellWord(text: string): string {
   return /^[\p{L}\p{N}_./:@+=-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
-export function dollars(usd: number): string {
+export function dollars(usd: number | null): string {
+  if (usd === null) return "cost unknown";
   return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
 }
 

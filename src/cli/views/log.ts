@@ -5,7 +5,7 @@ const clock = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
 
 export function formatLogLine({ time, step, msg, call }: LogLine): string {
   const detail = call
-    ? `: ${call.provider}/${call.model}, ${call.inputTokens} in, ${call.outputTokens} out, ${dollars(call.costUsd)}, ${call.outcome}`
+    ? `: ${call.provider}/${call.model}, ${call.inputTokens} in, ${call.outputTokens} out, ${dollars(call.unpriced ? null : call.costUsd)}, ${call.outcome}`
     : "";
   return `${clock.format(time)}  ${step.padEnd(9)}  ${msg}${detail}`;
 }
