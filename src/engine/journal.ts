@@ -13,8 +13,9 @@ const appendScript = `
 local expected = tonumber(ARGV[1])
 local length = redis.call("LLEN", KEYS[1])
 if length ~= expected then return redis.call("LRANGE", KEYS[1], expected, -1) end
-redis.call("RPUSH", KEYS[1], unpack(ARGV, 3))
-for _, command in ipairs(cjson.decode(ARGV[2])) do redis.call(unpack(command)) end
+local effects = cjson.decode(ARGV[2])
+if #ARGV > 2 then redis.call("RPUSH", KEYS[1], unpack(ARGV, 3)) end
+for _, command in ipairs(effects) do redis.call(unpack(command)) end
 return 1`;
 
 declare module "ioredis" {

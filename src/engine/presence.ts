@@ -19,6 +19,8 @@ const frozenAfterMs = 20_000;
 const deadAfterMs = 1500;
 /** After an outage, the other workers need time to reconnect too. */
 const outageGraceMs = 5000;
+/** With no beat of our own for this long, Redis was frozen, full or cut off, or this machine slept. */
+const outageAfterMs = 5000;
 
 /**
  * Tells a dead worker from a slow one. The kernel closes a killed worker's connection at once,
@@ -30,7 +32,8 @@ export class Presence {
   readonly #keys: Keys;
   readonly #info: WorkerInfo;
   #timer: NodeJS.Timeout | undefined;
-  #connectedAt = Date.now();
+  #listeningSince = Date.now();
+  #lastBeatAt = Date.now();
   #graceUntil = 0;
 
   constructor(redis: Redis, subscriber: Redis, keys: Keys, info: WorkerInfo) {
@@ -42,7 +45,7 @@ export class Presence {
 
   async start(onError: (error: unknown) => void): Promise<void> {
     await Promise.all([this.#subscriber.subscribe(this.#keys.worker(this.#info.id)), this.#beat()]);
-    this.#redis.on("ready", this.#reconnected);
+    this.#redis.on("ready", this.#outageEnded);
     this.#timer = setInterval(() => {
       if (this.#redis.status === "ready") this.#beat().catch(onError);
     }, beatIntervalMs);
@@ -50,7 +53,7 @@ export class Presence {
 
   stop(): void {
     clearInterval(this.#timer);
-    this.#redis.off("ready", this.#reconnected);
+    this.#redis.off("ready", this.#outageEnded);
     this.#subscriber.disconnect();
   }
 
@@ -61,18 +64,24 @@ export class Presence {
         isConnected(this.#redis, this.#keys, worker),
         this.#redis.pttl(this.#keys.worker(worker)),
       ]);
+      this.#noticeOutage();
       // Silence counts only for as long as we could have heard the worker ourselves.
-      const silence = Math.min(ttl < 0 ? Infinity : frozenAfterMs - ttl, Date.now() - this.#connectedAt);
+      const silence = Math.min(ttl < 0 ? Infinity : frozenAfterMs - ttl, Date.now() - this.#listeningSince);
       if (connected) return silence >= frozenAfterMs;
       if (silence >= deadAfterMs && Date.now() >= this.#graceUntil) return true;
       await sleep(100, undefined, { ref: false });
     }
   }
 
-  readonly #reconnected = () => {
-    this.#connectedAt = Date.now();
-    this.#graceUntil = this.#connectedAt + outageGraceMs;
+  readonly #outageEnded = () => {
+    this.#listeningSince = Date.now();
+    this.#graceUntil = this.#listeningSince + outageGraceMs;
   };
+
+  /** Not every outage breaks the connection. */
+  #noticeOutage(): void {
+    if (Date.now() - this.#lastBeatAt > outageAfterMs) this.#outageEnded();
+  }
 
   async #beat(): Promise<void> {
     const { id } = this.#info;
@@ -80,6 +89,8 @@ export class Presence {
       this.#redis.set(this.#keys.worker(id), JSON.stringify(this.#info), "PX", frozenAfterMs),
       this.#redis.sadd(this.#keys.workers, id),
     ]);
+    this.#noticeOutage();
+    this.#lastBeatAt = Date.now();
   }
 }
 

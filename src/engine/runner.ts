@@ -6,6 +6,7 @@ import { messageOf, SetupError } from "../core/errors.ts";
 import { block } from "../core/results.ts";
 import type { RunState } from "../core/state.ts";
 import { Attempt, type Surroundings } from "./attempt.ts";
+import type { Handled } from "./consumer.ts";
 import type { JobData } from "./jobs.ts";
 import { relay } from "./relay.ts";
 
@@ -24,10 +25,10 @@ export class Runner {
     this.#isGone = isGone;
   }
 
-  /** Dropping a job is always safe: while its step is still owed, it is sent again. */
-  async handle({ runId, dispatch }: JobData): Promise<void> {
+  async handle({ runId, dispatch }: JobData): Promise<Handled> {
     const job = `${runId}/${dispatch}`;
-    if (this.#closing || this.#busyJobs.has(job)) return;
+    if (this.#busyJobs.has(job)) return "done";
+    if (this.#closing) return "declined";
     this.#busyJobs.add(job);
     try {
       const claimant = { worker: this.#worker, dispatch };
@@ -37,8 +38,10 @@ export class Runner {
         state = await this.#attempt(state, claimant);
       }
       await relay(this.#surroundings.runs, state);
+      return state.visit.refusal ? "declined" : "done";
     } catch (error) {
-      if (!(error instanceof Superseded)) throw error;
+      if (error instanceof Superseded) return "done";
+      throw error;
     } finally {
       this.#busyJobs.delete(job);
     }

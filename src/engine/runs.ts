@@ -28,7 +28,6 @@ export class Runs extends EventEmitter<{ settled: [RunState] }> {
   readonly journal: Journal;
   readonly listing: Listing;
   readonly debts: Debts;
-  readonly #redis: Redis;
   readonly #keys: Keys;
   readonly #jobs: Jobs;
   /** Spares a step from rereading its run's history. A stale entry is caught by the append. */
@@ -39,7 +38,6 @@ export class Runs extends EventEmitter<{ settled: [RunState] }> {
     this.journal = new Journal(redis, keys);
     this.listing = new Listing(redis, keys);
     this.debts = new Debts(redis, keys);
-    this.#redis = redis;
     this.#keys = keys;
     this.#jobs = jobs;
   }
@@ -76,13 +74,15 @@ export class Runs extends EventEmitter<{ settled: [RunState] }> {
     }
   }
 
+  /** Refuses a run that has changed since `state` was read, as by a retry. */
   async remove(state: RunState): Promise<void> {
     const effects = [
       ["DEL", this.#keys.journal(state.id)],
       ...this.debts.change(state, undefined).effects,
       ...(await this.listing.effectsOfRemoval(state)),
     ];
-    await this.#redis.multi(effects.map(([command = "", ...rest]) => ["call", command, ...rest])).exec();
+    const { done } = await this.journal.append(state.id, state.seq, [], effects);
+    if (!done) throw new SetupError(`${state.id} changed while it was being removed, so it was kept.`);
     this.#cache.delete(state.id);
   }
 

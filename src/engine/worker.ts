@@ -1,11 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Worker as BullWorker, DelayedError, type Job } from "bullmq";
 import type { Service } from "../core/context.ts";
 import { release } from "../core/decide/attempts.ts";
-import type { Queue } from "../core/step.ts";
+import { owedBy } from "../core/owed.ts";
+import { type Queue, queues } from "../core/step.ts";
 import type { Surroundings } from "./attempt.ts";
+import { Consumer, type Handled } from "./consumer.ts";
 import type { JobData, Jobs } from "./jobs.ts";
 import type { Keys } from "./keys.ts";
 import { Presence, type WorkerInfo } from "./presence.ts";
@@ -33,89 +34,75 @@ const tickMs = 500;
 /** How long an aborted step may take to record what it holds and end its processes. */
 const handBackMs = 2000;
 
-// A lapsed lock only redelivers the job. The journal decides who holds the step, so locks can be short.
-const delivery = { lockDuration: 2000, stalledInterval: 500, maxStalledCount: 1e9, runRetryDelay: 500 };
-
 export class Worker {
   readonly info: WorkerInfo;
   readonly #parts: WorkerParts;
   readonly #presence: Presence;
   readonly #runner: Runner;
-  readonly #consumers: BullWorker<JobData>[] = [];
-  readonly #handling = new Set<Promise<void>>();
-  readonly #closed = new AbortController();
+  readonly #consumers: Consumer[];
+  #closing: Promise<void> | undefined;
 
   constructor(parts: WorkerParts, { concurrency, services = [], onlyRun }: WorkerOptions) {
+    const { link, keys, onError } = parts;
     const id = randomBytes(5).toString("hex");
+    const subscriber = link.duplicate();
     this.info = { id, host: hostname(), pid: process.pid, concurrency, onlyRun, startedAt: Date.now() };
     this.#parts = parts;
-    this.#presence = new Presence(parts.link.client, parts.link.duplicate(), parts.keys, this.info);
+    this.#presence = new Presence(link.client, subscriber, keys, this.info);
     this.#runner = new Runner({ ...parts, services: new Map(services) }, id, (other) =>
       this.#presence.isGone(other),
+    );
+    const shared = { redis: link.client, subscriber, keys, onError, handle: this.#handle };
+    this.#consumers = queues.flatMap((queue) =>
+      concurrency[queue] ? [new Consumer({ ...shared, queue, concurrency: concurrency[queue] })] : [],
     );
   }
 
   async start(): Promise<void> {
-    const { link, keys, onError } = this.#parts;
-    await this.#presence.start(onError);
-    for (const [queue, concurrency] of Object.entries(this.info.concurrency)) {
-      const options = {
-        connection: link.client,
-        prefix: keys.queues,
-        skipVersionCheck: true,
-        concurrency,
-        ...delivery,
-      };
-      const consumer = new BullWorker<JobData>(queue, (job, token) => this.#process(job, token), options);
-      this.#consumers.push(consumer.on("error", onError).on("failed", (_, error) => onError(error)));
-    }
+    await this.#presence.start(this.#parts.onError);
+    await Promise.all(this.#consumers.map((consumer) => consumer.start()));
     void this.#tickUntilClosed();
   }
 
   /** Lets each step go on to its next record, then hands it back. */
   async drain(): Promise<void> {
-    await this.#stopTaking();
+    const handling = this.#stopTaking();
     for (const attempt of this.#runner.attempts) attempt.yieldSoon();
-    await Promise.allSettled(this.#handling);
+    await Promise.allSettled(handling);
     await this.close();
   }
 
   /** Hands every step back at once. */
-  async close(): Promise<void> {
-    if (this.#closed.signal.aborted) return;
-    this.#closed.abort();
-    await this.#stopTaking();
+  close(): Promise<void> {
+    return (this.#closing ??= this.#handBack());
+  }
+
+  async #handBack(): Promise<void> {
+    const handling = this.#stopTaking();
     for (const attempt of this.#runner.attempts) attempt.abort();
-    await within(handBackMs, [...this.#handling]);
-    const deaf = [...this.#runner.attempts];
-    await within(
-      tickMs,
-      deaf.map((attempt) => attempt.write(release)),
-    );
+    await within(handBackMs, handling);
+    const releasing = [...this.#runner.attempts].map((deaf) => deaf.write(release));
+    await within(tickMs, releasing);
     await within(tickMs, [this.#parts.jobs.flush()]);
-    await within(
-      tickMs,
-      this.#consumers.map((consumer) => consumer.close(true)),
-    );
+    await within(tickMs, [Promise.all(this.#consumers.map((consumer) => consumer.close()))]);
     this.#presence.stop();
   }
 
-  async #stopTaking(): Promise<void> {
+  /** Gives the jobs that are still in hand. */
+  #stopTaking(): Promise<unknown>[] {
     this.#runner.close();
-    await Promise.all(this.#consumers.map((consumer) => consumer.pause(true)));
+    for (const consumer of this.#consumers) consumer.stopTaking();
+    return this.#consumers.flatMap((consumer) => [...consumer.handling]);
   }
 
-  async #process(job: Job<JobData>, token: string | undefined): Promise<void> {
-    if (this.info.onlyRun !== undefined && !(await this.#serves(job.data.runId))) {
-      // A job that nobody wants is passed on ever more slowly.
-      const delay = Math.min(20 + ((Date.now() - job.timestamp) / 10) * Math.random(), 1000);
-      await job.moveToDelayed(Date.now() + Math.round(delay), token);
-      throw new DelayedError();
-    }
-    const handling = this.#runner.handle(job.data);
-    this.#handling.add(handling);
-    await handling.finally(() => this.#handling.delete(handling));
-  }
+  readonly #handle = async (job: JobData): Promise<Handled> => {
+    const served = this.info.onlyRun === undefined || (await this.#serves(job.runId));
+    if (served && (await this.#runner.handle(job)) === "done") return "done";
+    const run = await this.#parts.runs.load(job.runId);
+    return owedBy(run).some((owed) => owed.kind === "job" && owed.dispatch === job.dispatch)
+      ? "declined"
+      : "done";
+  };
 
   async #serves(runId: string): Promise<boolean> {
     if (runId === this.info.onlyRun) return true;
@@ -124,7 +111,7 @@ export class Worker {
   }
 
   async #tickUntilClosed(): Promise<void> {
-    while (!this.#closed.signal.aborted) {
+    while (!this.#closing) {
       const slow = [...this.#runner.attempts].filter(({ startedAt }) => Date.now() - startedAt > tickMs);
       const chores = [this.#reconcile(), ...slow.map((attempt) => attempt.lookForNews())];
       await Promise.all(chores.map((chore) => chore.catch(this.#parts.onError)));
@@ -134,10 +121,12 @@ export class Worker {
 
   /** Makes good what a crash left undone between a journal write and its consequences. */
   async #reconcile(): Promise<void> {
-    const { runs, jobs } = this.#parts;
+    const { runs, jobs, onError } = this.#parts;
+    const relayFrom = async (runId: string) => relay(runs, await runs.load(runId));
     for (const owed of await runs.debts.takeDue()) {
       if (owed.kind === "job") jobs.send(owed);
-      else await relay(runs, await runs.load(owed.runId));
+      // One run that cannot be read must not hold up those behind it.
+      else await relayFrom(owed.runId).catch(onError);
     }
   }
 }

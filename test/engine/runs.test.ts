@@ -163,6 +163,27 @@ describe("control", () => {
     expect(await types(engine, left.id)).toEqual(["run.started", "step.entered"]);
   });
 
+  it("workers for one run each never keep a job from one another", async () => {
+    const hop = (queue) =>
+      step({ queue, run: ({ visits }) => ({ outcome: visits.there > 20 ? "end" : "ok", output: null }) });
+    const flow = workflow("hops", {
+      input: z.any(),
+      steps: { here: hop("agent"), there: hop("gate") },
+      start: "here",
+    })
+      .at("here", { limit: 30, next: { ok: "there", end: done } })
+      .at("there", { next: { ok: "here", end: done } });
+    const home = tempDir();
+    const [idle, busy] = await Promise.all([1, 2].map(() => startEngine([flow], { home, work: false })));
+    await idle.work({ concurrency: everyQueue, onlyRun: "another" });
+    const { id } = await busy.start(flow, {});
+    await busy.work({ concurrency: everyQueue, onlyRun: id });
+    expect((await busy.settled(id)).visits).toEqual({ here: 21, there: 21 });
+    await until(async () =>
+      expect(await idle.countJobs("gate")).toEqual({ waiting: 0, active: 0, delayed: 0 }),
+    );
+  });
+
   it("a run waits for a worker with its own shape of the workflow, and says why", async () => {
     const [before, after] = [
       single(() => ok("before")),
