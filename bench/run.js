@@ -2,7 +2,6 @@
 import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
-import { ensurePackages } from "../scripts/packages.js";
 
 const MIN_ROUNDS = 3;
 const names = readdirSync(join(import.meta.dirname, "benchmarks")).map((file) => basename(file, ".js"));
@@ -27,7 +26,6 @@ const rounds = Number(values.rounds);
 if (positionals.length !== 1 || !names.includes(name)) usage("Name one benchmark.");
 if (!Number.isInteger(rounds) || rounds < MIN_ROUNDS) usage(`A median needs at least ${MIN_ROUNDS} rounds.`);
 
-ensurePackages(import.meta.dirname, "the peers (SQLite may take a few minutes to compile)");
 const { default: benchmark } = await import(`./benchmarks/${name}.js`);
 const rows = await benchmark({ rounds });
 

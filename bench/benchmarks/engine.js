@@ -1,3 +1,5 @@
+import { dirname } from "node:path";
+import { ensurePackages } from "../../scripts/packages.js";
 import { inOwnProcess, interleave, row } from "../support/measure.js";
 
 const OURS = new URL("../engine/greenbranch.js", import.meta.url);
@@ -5,6 +7,7 @@ const PEER = new URL("../engine/langgraph.js", import.meta.url);
 const peerName = "LangGraph JS on SQLite, synced";
 
 export default async function engine({ rounds }) {
+  ensurePackages(dirname(import.meta.dirname), "the peer (SQLite may take a few minutes to compile)");
   const { sameQueue, crossQueue, langGraph } = await interleave(rounds, {
     sameQueue: () => inOwnProcess(OURS, "same-queue"),
     langGraph: () => inOwnProcess(PEER),
