@@ -1,4 +1,13 @@
-import { type Assignment, bullets, section, sections, type Task } from "../../src/index.ts";
+import {
+  type Assignment,
+  bullets,
+  type Fact,
+  renderDecision,
+  Reported,
+  section,
+  sections,
+  type Task,
+} from "../../src/index.ts";
 import type { Adr } from "./answers.ts";
 
 const maxSubjectLength = 72;
@@ -11,6 +20,7 @@ export function renderAdr(task: Task, adr: Adr): string {
   const body = sections(
     `# ADR: ${oneLine(adr.title)} (${task.id})`,
     section("Problem", adr.problem),
+    decisionOf(task, adr)?.markdown,
     section("Solution", adr.solution),
     section("Implementation plan", adr.implementation),
     section("Testing strategy", adr.testing),
@@ -18,6 +28,18 @@ export function renderAdr(task: Task, adr: Adr): string {
     section("New dependencies", bullets(adr.dependencies)),
   );
   return `${body}\n`;
+}
+
+/** Puts what was decided between a task's stakeholders into the result. */
+export function decisionFacts(task: Task, adr: Adr): Fact[] {
+  const decision = decisionOf(task, adr);
+  return decision ? [Reported({ decision })] : [];
+}
+
+function decisionOf({ stakeholders }: Task, { conflicts, stakeholderNotes }: Adr) {
+  if (!conflicts || !stakeholderNotes) return undefined;
+  const decision = { conflicts, stakeholderNotes };
+  return { ...decision, markdown: renderDecision(stakeholders, decision) };
 }
 
 export function commitMessage(assignment: Assignment, adr: Adr): string {

@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { type Assignment, type Decision, decisionFields, type RunView } from "../../src/index.ts";
 
 const text = z.string().trim().min(1);
 
 // Some providers drop numeric bounds from a schema, so the descriptions repeat them.
-export const Adr = z.object({
+const Adr = z.object({
   title: text.describe("The decision in one short line, in the imperative."),
   problem: text.describe("What is missing or wrong today, and why it matters."),
   solution: text.describe("The approach, and why it beats the alternatives."),
@@ -22,9 +23,12 @@ export const Adr = z.object({
     .optional()
     .describe("The conventional commit type. Default: feat."),
 });
-export type Adr = z.infer<typeof Adr>;
+export type Adr = z.infer<typeof Adr> & Partial<Decision>;
 
-export const adrSchema = (): z.ZodType<Adr> => Adr;
+export function adrSchema({ input }: RunView<Assignment>): z.ZodType<Adr> {
+  const { stakeholders } = input.task;
+  return stakeholders.length > 0 ? Adr.extend(decisionFields(stakeholders)) : Adr;
+}
 
 export const Summary = z.object({
   summary: text.describe("What you changed and why, in a few sentences. Name anything left undone."),

@@ -1,5 +1,6 @@
 import {
   describeBaseline,
+  describeStakeholders,
   describeVerdict,
   headOf,
   Judged,
@@ -7,6 +8,7 @@ import {
   Rejected,
   section,
   sections,
+  type Task,
 } from "../../src/index.ts";
 import { adrPath, renderAdr } from "./adr.ts";
 import { currentAdr, maxIterations, type Outputs } from "./policy.ts";
@@ -39,8 +41,11 @@ Leave no stub, placeholder or scratch file.
 End by calling finish. Your files are then committed and judged by the gates, not by your word, so say plainly \
 if something does not work.`;
 
-export function design(): string {
-  return `\
+export function design({ input }: PromptView): string {
+  return sections(describeStakeholders(input.task.stakeholders), designJob, weighing(input.task));
+}
+
+const designJob = `\
 ## Your job
 
 Design this change and return it as an architecture decision record.
@@ -55,6 +60,16 @@ only if it is clearly needed and you are sure of its registry name.
 Be honest about confidence. Under 0.3 stops the work and asks a person, which is right when the task is \
 ambiguous, contradicts the project's rules or needs something that is not here. In that case, use "problem" to \
 say what you need to know.`;
+
+function weighing({ stakeholders }: Task): string | false {
+  return (
+    stakeholders.length > 0 &&
+    `\
+Every stakeholder has a say. Where their requirements cannot all be met, do not quietly pick a side, and do not \
+stop for that reason alone: name the conflict, give two or three options with figures for what each side gains \
+and loses, recommend one, say who gives up what, and design that one. Serving everyone well beats serving most \
+perfectly and one not at all. Write each stakeholder a note in the terms of their role.`
+  );
 }
 
 export async function implement(run: Run): Promise<string> {
@@ -123,6 +138,7 @@ This design cannot pass the gates. Write a complete new record that removes the 
 it, and that still meets the task's acceptance criteria. The executor starts from the change so far, so say what \
 to keep, move and delete.`,
     ),
+    weighing(run.input.task),
   );
 }
 
@@ -144,6 +160,11 @@ changes. Do not reject for taste: that belongs in suggestions. A rejection costs
 everything that must change at once.`,
     ),
   );
+}
+
+/** For a model that scores on a stakeholder's behalf. */
+export async function scoring(run: Run): Promise<string> {
+  return sections(theDesign(run), await theChange(run));
 }
 
 async function theEvidence(run: Run): Promise<(string | undefined)[]> {
