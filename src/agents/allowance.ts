@@ -1,6 +1,6 @@
 import { modelName } from "../config/agents.ts";
 import type { ModelSettings } from "../config/settings.ts";
-import type { Grant, StepContext } from "../core/context.ts";
+import type { Grant, Reservation, StepContext } from "../core/context.ts";
 import type { Fact } from "../core/facts.ts";
 import { block, type Halt, type Wait, wait } from "../core/results.ts";
 import { ModelCall, Replied, Restarted } from "./facts.ts";
@@ -38,25 +38,31 @@ export async function reserveCall(
   const { least, most } = outputRange(context.facts, model);
   const range = { minUsd: worstCase(least), maxUsd: worstCase(most) };
   const reservation = await context.budget.reserve(range);
-  switch (reservation.kind) {
-    case "granted": {
-      const affordable = Math.max(least, Math.floor(((reservation.usd - inputUsd) * 1e6) / rates.output));
-      const maxOutputTokens = reservation.usd >= range.maxUsd ? most : affordable;
-      return { kind: "allowed", grant: reservation, maxOutputTokens };
-    }
-    case "busy":
-      return wait("Other calls in flight hold the rest of the budget", { until: Date.now() + BUSY_MS });
-    case "exhausted": {
-      const { runId, limitUsd, spentUsd } = reservation;
-      const whose = runId === context.runId ? "this run" : `the parent run ${runId}`;
-      const suggested = Math.ceil(Math.max(limitUsd * 2, spentUsd + range.maxUsd));
-      return block(
-        "budget",
-        `The ${dollars(limitUsd)} cap of ${whose} is reached: ${dollars(spentUsd)} is spent, and the next call to ` +
-          `${modelName(model)} could cost ${dollars(range.minUsd)}. Continue with --retry --max-cost ${suggested}.`,
-      );
-    }
+  if (reservation.kind !== "granted") {
+    const detail = `, and the next call to ${modelName(model)} could cost ${dollars(range.minUsd)}`;
+    return withoutMoney(context, reservation, { detail, neededUsd: range.maxUsd });
   }
+  const affordable = Math.max(least, Math.floor(((reservation.usd - inputUsd) * 1e6) / rates.output));
+  const maxOutputTokens = reservation.usd >= range.maxUsd ? most : affordable;
+  return { kind: "allowed", grant: reservation, maxOutputTokens };
+}
+
+/** What a step does when its reservation is not granted. */
+export function withoutMoney(
+  context: StepContext,
+  reservation: Exclude<Reservation, Grant>,
+  { detail = "", neededUsd = 0 } = {},
+): Wait | Halt {
+  if (reservation.kind === "busy")
+    return wait("Other calls in flight hold the rest of the budget", { until: Date.now() + BUSY_MS });
+  const { runId, limitUsd, spentUsd } = reservation;
+  const whose = runId === context.runId ? "this run" : `the parent run ${runId}`;
+  const suggested = Math.ceil(Math.max(limitUsd * 2, spentUsd + neededUsd));
+  return block(
+    "budget",
+    `The ${dollars(limitUsd)} cap of ${whose} is reached: ${dollars(spentUsd)} is spent${detail}. ` +
+      `Continue with --retry --max-cost ${suggested}.`,
+  );
 }
 
 /** What the provider last counted, plus a token for every byte since: no tokenizer makes more. */

@@ -1,9 +1,10 @@
 import { isExternal } from "../config/external.ts";
+import type { ModelAgent } from "../config/settings.ts";
 import type { StepContext } from "../core/context.ts";
-import { SetupError } from "../core/errors.ts";
 import type { Halt, Wait } from "../core/results.ts";
 import { askModel } from "./ask.ts";
 import type { Conversation, Finished } from "./conversation.ts";
+import { takeTurn } from "./external/turn.ts";
 import { Prompted, Retried, ToolsRan } from "./facts.ts";
 import { checkProgress, loopWarning } from "./progress.ts";
 import { checkAgents } from "./readiness.ts";
@@ -12,7 +13,7 @@ import { pendingCalls, turnsOf } from "./transcript.ts";
 import { WorkingCopy } from "./working-copy.ts";
 
 /**
- * Runs an agent until it calls `finish`. The journal is the loop's only state: each round reads the facts of
+ * Runs an agent until it hands in its answer. The journal is the loop's only state: each round reads the facts of
  * this visit, does the next thing and records it, so a new attempt goes on exactly where the last one stopped.
  */
 export async function converse<Output>(
@@ -20,10 +21,12 @@ export async function converse<Output>(
   conversation: Conversation<Output>,
 ): Promise<Finished<Output> | Wait | Halt> {
   const { agent } = conversation;
-  if (isExternal(agent)) throw new SetupError("This version cannot run acp or command agents.");
   checkAgents({ [conversation.role]: agent }, conversation.env);
   const files = new WorkingCopy(context, conversation);
-  const toolbox = new Toolbox(conversation, () => files.checkout(), context.signal);
+  const advance = isExternal(agent)
+    ? async () =>
+        checkProgress(context.facts, conversation.role) ?? takeTurn(context, conversation, agent, files)
+    : modelRounds(context, conversation, agent, files);
   try {
     let ended: Wait | Halt | undefined = await open(context, conversation, files);
     while (!ended) {
@@ -36,16 +39,31 @@ export async function converse<Output>(
           tree: await files.tree(),
         };
       }
-      if (pendingCalls(context.facts).length > 0) await runPendingCalls(context, toolbox, files);
-      else
-        ended =
-          checkProgress(context.facts, conversation.role) ??
-          (await askModel(context, conversation, agent, toolbox.declarations));
+      ended = await advance();
     }
     return ended;
   } finally {
     await files.release();
   }
+}
+
+function modelRounds(
+  context: StepContext,
+  conversation: Conversation,
+  agent: ModelAgent,
+  files: WorkingCopy,
+) {
+  const toolbox = new Toolbox(conversation, () => files.checkout(), context.signal);
+  return async (): Promise<Wait | Halt | undefined> => {
+    if (pendingCalls(context.facts).length === 0) {
+      return (
+        checkProgress(context.facts, conversation.role) ??
+        askModel(context, conversation, agent, toolbox.declarations)
+      );
+    }
+    await runPendingCalls(context, toolbox, files);
+    return undefined;
+  };
 }
 
 async function open(
@@ -73,13 +91,14 @@ async function runPendingCalls(context: StepContext, toolbox: Toolbox, files: Wo
   const earlier = turnsOf(context.facts).flatMap((turn) => turn.results);
   const results = await toolbox.run(calls, earlier);
   const warning = loopWarning(context.facts, calls);
-  const warned = results.map((result, index) =>
-    warning && index === results.length - 1
-      ? { ...result, output: `${result.output}\n\n${warning}` }
-      : result,
-  );
-  const snapshot = toolbox.mayChangeFiles(calls) ? await files.save() : [];
-  await context.record(ToolsRan({ results: warned }), ...snapshot);
+  const { facts = [], excess } =
+    toolbox.mayChangeFiles(calls) || files.overLimit ? await files.saveWithinLimits() : {};
+  const told = results.map((result, index) => {
+    if (excess && result.tool === "finish") return { ...result, output: excess, failed: true };
+    const notes = index === results.length - 1 ? [warning, excess].filter(Boolean) : [];
+    return { ...result, output: [result.output, ...notes].join("\n\n") };
+  });
+  await context.record(ToolsRan({ results: told }), ...facts);
 }
 
 function acceptedAnswer(context: StepContext): unknown {

@@ -27,7 +27,8 @@ export interface ModelCall {
   readonly outputTokens: number;
   readonly costUsd: number;
   readonly durationMs: number;
-  readonly outcome: CallOutcome;
+  /** The last two befall only an external agent, for which a call is one whole run of the program. */
+  readonly outcome: CallOutcome | "crashed" | "timeout";
   /** The provider reported no usage, so the tokens are 0 and the cost is the call's worst case. */
   readonly estimated?: true;
   /** An external agent reported no cost. The cost is then unknown, and `costUsd` is only what is known of it. */
@@ -106,11 +107,15 @@ export const Switched = defineFact<{ readonly slot: number; readonly model: stri
   "agent.fallback",
 );
 
+/** An external agent ended before its work did. */
+export const Crashed = defineFact<{ readonly why: string }>("agent.crash");
+
 /** One line for a run's log. A `ModelCall` has none: it is logged with its fields. */
 export function describeAgentFact(fact: Fact): string | undefined {
   if (isFact(fact, ToolsRan)) return fact.data.results.map(describeResult).join(", ");
   if (isFact(fact, Reminded)) return lapses[fact.data.lapse];
   if (isFact(fact, Restarted)) return "the conversation outgrew the model's context; going on from a summary";
+  if (isFact(fact, Crashed)) return fact.data.why;
   if (isFact(fact, Switched)) return `switching to ${fact.data.model}: ${fact.data.why}`;
   if (isFact(fact, SetBack)) {
     const { why, pause } = fact.data;

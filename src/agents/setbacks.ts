@@ -71,7 +71,7 @@ async function setbackInForce(
 export async function noteSetback(
   context: StepContext,
   candidate: Candidate,
-  fault: Fault,
+  fault: Pick<Fault, "outcome" | "retryAfterMs">,
   why: string,
   patience: Patience,
 ): Promise<void> {
@@ -90,7 +90,7 @@ export async function noteSetback(
 function assess(
   context: StepContext,
   { slot, model }: Candidate,
-  fault: Fault,
+  fault: Pick<Fault, "outcome" | "retryAfterMs">,
   why: string,
   { firstPauseMs, longestPauseMs, fallbackMs, giveUpMs }: Patience,
 ): Omit<Setback, "slot"> {

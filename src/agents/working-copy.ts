@@ -1,5 +1,6 @@
 import type { StepContext } from "../core/context.ts";
 import type { Fact } from "../core/facts.ts";
+import { SnapshotTooLargeError } from "../workspace/snapshot.ts";
 import type { Checkout } from "../workspace/types.ts";
 import type { Conversation } from "./conversation.ts";
 import { Snapshot } from "./facts.ts";
@@ -9,6 +10,7 @@ export class WorkingCopy {
   readonly #context: StepContext;
   readonly #conversation: Conversation;
   #checkout: Checkout | undefined;
+  #overLimit = false;
 
   constructor(context: StepContext, conversation: Conversation) {
     this.#context = context;
@@ -47,6 +49,25 @@ export class WorkingCopy {
     });
     await workspace.keep(this.#context.runId, commit);
     return [Snapshot({ commit, tree })];
+  }
+
+  /** Whether the files hold changes that were too large to keep. */
+  get overLimit(): boolean {
+    return this.#overLimit;
+  }
+
+  /** As `save`, but a change that is too large gives words for the agent, which can mend it. */
+  async saveWithinLimits(): Promise<{ facts: Fact[]; excess?: string }> {
+    try {
+      const facts = await this.save();
+      this.#overLimit = false;
+      return { facts };
+    } catch (error) {
+      if (!(error instanceof SnapshotTooLargeError)) throw error;
+      this.#overLimit = true;
+      const message = this.#conversation.workspace.redact(error.message);
+      return { facts: [], excess: `Your files could not be saved. ${message} You cannot finish until then.` };
+    }
   }
 
   async release(): Promise<void> {

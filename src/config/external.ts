@@ -39,6 +39,15 @@ export function externalAgentOf({
   };
 }
 
+/** The files in the user's home folder that an agent gets a copy of. */
+export function loginFilesOf({ preset, login }: ExternalAgent): {
+  copied: string[];
+  renewable: readonly string[];
+} {
+  const own = preset ? PRESETS[preset] : { login: [], settings: [] };
+  return { copied: [...new Set([...own.login, ...own.settings, ...login])], renewable: own.login };
+}
+
 /** The program that an agent's command line starts with. */
 export function programOfAgent(command: string): string {
   return programOf(commandsOf(command)[0] ?? []) ?? command;

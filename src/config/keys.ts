@@ -10,7 +10,12 @@ export const KEY_VARIABLES: Readonly<Record<Provider, readonly string[]>> = {
 };
 
 /** greenbranch's own credentials, which no agent and no project's command is given. */
-export const OWN_SECRETS = ["GREENBRANCH_REDIS_URL", "GREENBRANCH_GIT_TOKEN"];
+export const OWN_SECRETS = [
+  "GREENBRANCH_REDIS_URL",
+  "GREENBRANCH_GIT_TOKEN",
+  "GREENBRANCH_WEBHOOK_URL",
+  "GREENBRANCH_DASHBOARD_TOKEN",
+];
 
 export const SECRET_NAME = /key|token|secret|pass|credential|auth/i;
 

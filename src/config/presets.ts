@@ -8,13 +8,15 @@ export interface Preset {
   readonly package: string;
   /** The variables that may hold its own provider's key. */
   readonly keys: readonly string[];
+  /** The ACP authentication method that makes it use that key, if it must be told. */
+  readonly keyMethod?: string;
   /** Its other variables, which hold no secret. */
   readonly variables: readonly string[];
   /** The files that it keeps its login in. */
   readonly login: readonly string[];
   /** The files that choose its model and provider. */
   readonly settings: readonly string[];
-  /** Set for every run: no updates, since it cannot install one. */
+  /** Set for every run: nobody is there to log in, and it cannot install an update. */
   readonly fixed: Readonly<Record<string, string>>;
 }
 
@@ -32,19 +34,22 @@ export const PRESETS: Readonly<Record<PresetName, Preset>> = {
     command: "codex-acp",
     package: "@agentclientprotocol/codex-acp",
     keys: ["OPENAI_API_KEY", "CODEX_API_KEY"],
+    keyMethod: "api-key",
     variables: ["OPENAI_BASE_URL"],
     login: [".codex/auth.json"],
     settings: [".codex/config.toml"],
-    fixed: {},
+    // Its own sandbox cannot start inside ours.
+    fixed: { INITIAL_AGENT_MODE: "agent-full-access", NO_BROWSER: "1" },
   },
   gemini: {
     command: "gemini --acp",
     package: "@google/gemini-cli",
     keys: ["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+    keyMethod: "gemini-api-key",
     variables: ["GOOGLE_GEMINI_BASE_URL", "GEMINI_MODEL", "GOOGLE_CLOUD_PROJECT"],
     login: [".gemini/oauth_creds.json"],
     settings: [".gemini/settings.json"],
-    fixed: {},
+    fixed: { NO_BROWSER: "1" },
   },
   opencode: {
     command: "opencode acp",

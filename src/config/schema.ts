@@ -186,6 +186,9 @@ export const configSchema = z
           .strictObject({
             network: z.boolean().describe("Lets gates and agents' commands use the network. Default: false."),
             read: z.array(text).describe("More paths that commands may read."),
+            hide: z
+              .array(text)
+              .describe("Paths that commands may not read, even inside a folder that they may."),
             env: z.array(variable).describe("More environment variables that commands may see."),
           })
           .partial(),

@@ -39,6 +39,7 @@ export interface InstallSettings {
 export interface SandboxSettings {
   readonly network: boolean;
   readonly read: readonly string[];
+  readonly hide?: readonly string[];
   readonly env: readonly string[];
 }
 

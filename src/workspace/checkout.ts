@@ -2,6 +2,7 @@ import { cp, mkdir, readFile, writeFile } from "node:fs/promises";
 import { join, posix } from "node:path";
 import pLimit from "p-limit";
 import type { WorkspaceSettings } from "../config/settings.ts";
+import { whileFrozen } from "./freeze.ts";
 import { borrowHistory, writeGitDirectory } from "./git-directory.ts";
 import { Git } from "./git.ts";
 import { exactPattern, LOCK_FILES, NEVER_COMMITTED } from "./ignored.ts";
@@ -67,6 +68,7 @@ export async function openCheckout(
   // An install swaps the folder's files for a while.
   const inTurn = pLimit(1);
   const onFiles = <T>(action: () => Promise<T>) => whileLeased(() => inTurn(action));
+  let agentPid: number | undefined;
   let releasing: Promise<void> | undefined;
 
   return {
@@ -79,8 +81,19 @@ export async function openCheckout(
           refusal("This project installs nothing, so packages cannot be added."),
       ),
     run: (command, options) => whileLeased(() => shell.run(command, settings.directory, options)),
+    async startAgent(launch) {
+      const starting = whileLeased(() => shell.startAgent(launch));
+      const ended = whileLeased(async () => {
+        const agent = await starting;
+        agentPid = agent.pid;
+        await agent.ended;
+      });
+      // The caller hears of a failure from the agent itself.
+      void ended.catch(() => {}).finally(() => (agentPid = undefined));
+      return starting;
+    },
     listFiles: () => onFiles(() => presentFiles(tree, ignored())),
-    snapshot: () => onFiles(() => capture()),
+    snapshot: () => onFiles(() => (agentPid ? whileFrozen(agentPid, capture) : capture())),
     release() {
       released.abort(new Error("The checkout has been released."));
       releasing ??= Promise.allSettled(underWay).then(() => slot.release());

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, readFile, readlink, symlink, writeFile } from "node:fs/promises";
+import { lstat, mkdir, readdir, readFile, readlink, symlink, utimes, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { hasCode, hasRealParents, ifPresent, isWithin, remove } from "./paths.ts";
 import { cargoHome, type RegistrySettings } from "./registry-settings.ts";
@@ -7,6 +7,20 @@ import { DOWNLOADS, homeOf } from "./toolchains.ts";
 
 /** Packages that stay where they were downloaded, and that builds read from there. */
 const PACKAGE_CACHES = [".cargo/registry", ".cargo/git", "go/pkg/mod", ".yarn/berry/cache"];
+
+const AGENT_HOME_LIFE_MS = 7 * 86_400_000;
+
+/** An external agent's home. Those that have been idle for a week are cleared away. */
+export async function openAgentHome(homes: string, name: string): Promise<string> {
+  const folder = join(homes, name);
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  await utimes(folder, new Date(), new Date());
+  for (const other of await readdir(homes)) {
+    const stats = await ifPresent(lstat(join(homes, other)));
+    if (stats && Date.now() - stats.mtimeMs > AGENT_HOME_LIFE_MS) await remove(join(homes, other));
+  }
+  return folder;
+}
 
 /** The home folder of installs. It lasts, and so is their cache. */
 export async function furnishInstallHome(
@@ -22,7 +36,7 @@ export async function furnishInstallHome(
   await addLinks(folder, new Map([...links, ...registry.files]));
 }
 
-/** A new home folder for gates and agents' commands, in which tools find their toolchains and packages. */
+/** A home folder for gates and agents, in which tools find their toolchains and packages. */
 export async function furnishScratchHome(
   folder: string,
   env: NodeJS.ProcessEnv,
@@ -36,9 +50,8 @@ export async function furnishScratchHome(
   const usersOwn = [...linksInto(homeOf(env), shown)].filter(
     ([name]) => !holdsAny(name, [...downloaded.keys()]),
   );
-  await remove(folder);
-  await mkdir(join(folder, ".cargo"), { recursive: true });
   await addLinks(folder, new Map([...usersOwn, ...downloaded]));
+  await makeParents(folder, ".cargo/config.toml");
 
   // Cargo files its downloads under the registry that its config names.
   const cargoConfig = await ifPresent(readFile(join(cargoHome(env), "config.toml"), "utf8"));
@@ -73,7 +86,7 @@ async function addLinks(folder: string, links: ReadonlyMap<string, string>): Pro
 }
 
 /** False if a link is in the way, through which we would be writing to the user's own folders. */
-async function makeParents(folder: string, name: string): Promise<boolean> {
+export async function makeParents(folder: string, name: string): Promise<boolean> {
   const parent = dirname(name);
   if (parent === ".") return true;
   if (!(await makeParents(folder, parent))) return false;

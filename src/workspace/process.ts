@@ -1,10 +1,12 @@
-import { spawn } from "node:child_process";
+import assert from "node:assert/strict";
+import { type ChildProcess, type IOType, spawn } from "node:child_process";
 import { once } from "node:events";
+import type { Readable } from "node:stream";
 import { OWN_SECRETS } from "../config/keys.ts";
 import { BoundedOutput } from "./output.ts";
 import { Redactor } from "./redactor.ts";
 import { keysIn } from "./secrets.ts";
-import type { CommandResult } from "./types.ts";
+import type { CommandResult, RunningProgram } from "./types.ts";
 
 export interface ProcessOptions {
   readonly cwd: string;
@@ -30,7 +32,7 @@ const SUPERVISE = `
     } }')
   kill -9 0
 ) >/dev/null 2>&1 &
-exec "$@" 2>&1 3<&-`;
+exec "$@" 3<&-`;
 
 /** How long to wait for the output to close, which a daemon that has escaped may hold open. */
 const DRAIN_MS = 1000;
@@ -42,30 +44,68 @@ export async function runProcess(
   redactor: Redactor,
   options: ProcessOptions,
 ): Promise<CommandResult> {
-  const { cwd, env, signal } = options;
+  // Some tools search a piped stdin in place of their folder, even an empty one.
+  const input = options.stdin === undefined ? "ignore" : "pipe";
+  const child = launch(`${SUPERVISE} 2>&1`, argv, [input, "pipe", "ignore"], options);
+  child.stdin?.end(options.stdin);
+  const result = await outcomeOf(child, child.stdout, redactor, options);
+  options.signal?.throwIfAborted();
+  return result;
+}
+
+/** As `runProcess`, for a caller that talks to the program. An abort only ends it. */
+export function startProcess(
+  argv: readonly string[],
+  redactor: Redactor,
+  options: Omit<ProcessOptions, "stdin">,
+): RunningProgram & { readonly pid: number | undefined } {
+  const child = launch(SUPERVISE, argv, ["pipe", "pipe", "pipe"], options);
+  const { pid, stdin, stdout, stderr } = child;
+  assert(stdin && stdout);
+  return { pid, stdin, stdout, stop: () => stop(child), ended: outcomeOf(child, stderr, redactor, options) };
+}
+
+function launch(
+  script: string,
+  argv: readonly string[],
+  stdio: readonly IOType[],
+  { cwd, env, signal }: ProcessOptions,
+): ChildProcess {
   signal?.throwIfAborted();
-  const started = performance.now();
-  const child = spawn("/bin/sh", ["-c", SUPERVISE, "sh", ...argv], {
+  const child = spawn("/bin/sh", ["-c", script, "sh", ...argv], {
     cwd,
     env,
     detached: true,
-    // Some tools search a piped stdin in place of their folder, even an empty one.
-    stdio: [options.stdin === undefined ? "ignore" : "pipe", "pipe", "ignore", "pipe"],
+    stdio: [...stdio, "pipe"],
   });
+  // A command need not read its input.
+  child.stdin?.on("error", () => {});
+  return child;
+}
+
+function stop(child: ChildProcess): void {
+  child.stdio[3]?.destroy();
+}
+
+async function outcomeOf(
+  child: ChildProcess,
+  stream: Readable | null,
+  redactor: Redactor,
+  { timeoutMs, signal }: ProcessOptions,
+): Promise<CommandResult> {
+  const started = performance.now();
   const closed = new Promise((resolve) => child.once("close", resolve));
   const output = new BoundedOutput();
-  child.stdout?.on("data", (chunk: Buffer) => output.write(chunk));
-  // A command need not read its input.
-  child.stdin?.on("error", () => {}).end(options.stdin);
+  stream?.on("data", (chunk: Buffer) => output.write(chunk));
 
   let timedOut = false;
-  const end = () => child.stdio[3]?.destroy();
+  const end = () => stop(child);
   const deadline = setTimeout(
     () => {
       timedOut = true;
       end();
     },
-    Math.min(options.timeoutMs, LONGEST_TIMER_MS),
+    Math.min(timeoutMs, LONGEST_TIMER_MS),
   );
   signal?.addEventListener("abort", end);
   try {
@@ -75,11 +115,13 @@ export async function runProcess(
     signal?.removeEventListener("abort", end);
     end();
   }
-  const drain = setTimeout(() => child.stdout?.destroy(), DRAIN_MS);
+  const drain = setTimeout(() => {
+    child.stdout?.destroy();
+    child.stderr?.destroy();
+  }, DRAIN_MS);
   await closed;
   clearTimeout(drain);
 
-  signal?.throwIfAborted();
   const durationMs = Math.round(performance.now() - started);
   return { exitCode: timedOut ? null : child.exitCode, timedOut, ...output.finish(redactor), durationMs };
 }

@@ -15,7 +15,8 @@ export function bubblewrapArguments(rules: readonly Rule[], network: boolean): s
 
 function mount({ path, source, access, isFolder }: Rule): string[] {
   if (access === "none") return isFolder ? ["--tmpfs", path] : ["--dev-bind", "/dev/null", path];
+  if (access === "write") return ["--bind", source, path];
   // A second name for a folder is a link, so that what is hidden in it is hidden under both.
   if (path !== source) return ["--symlink", source, path];
-  return [access === "write" ? "--bind" : "--ro-bind", source, path];
+  return ["--ro-bind", source, path];
 }

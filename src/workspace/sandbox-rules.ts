@@ -5,12 +5,14 @@ export interface Confinement {
   /** Hidden even inside a readable folder. A readable path inside one of these is still shown. */
   readonly hidden: readonly string[];
   readonly network: boolean;
+  /** A second path for a writable folder. Only bubblewrap can give one. */
+  readonly alias?: { readonly path: string; readonly source: string };
 }
 
 /** Of several rules that cover a path, the last applies. */
 export interface Rule {
   readonly path: string;
-  /** The same path with no symlink in it. */
+  /** Where it really is: a path with no symlink in it. */
   readonly source: string;
   readonly access: "none" | "read" | "write";
   readonly isFolder: boolean;

@@ -54,7 +54,7 @@ export async function sandboxPrefix(confinement: Confinement, env: NodeJS.Proces
 }
 
 /** Outermost first, so that the deeper rule wins. Rules that would change nothing are dropped. */
-async function rulesFor({ readable, hidden, writable, network }: Confinement): Promise<Rule[]> {
+async function rulesFor({ readable, hidden, writable, network, alias }: Confinement): Promise<Rule[]> {
   // It is often a link into /run.
   const resolver = network ? ["/etc/resolv.conf"] : [];
   const wanted = await Promise.all([
@@ -68,7 +68,7 @@ async function rulesFor({ readable, hidden, writable, network }: Confinement): P
     const behindLink = outer !== undefined && outer.path !== outer.source;
     if (!behindLink && rule.access !== (outer?.access ?? "none")) rules.push(rule);
   }
-  return rules;
+  return alias ? [...rules, { ...alias, access: "write", isFolder: true }] : rules;
 }
 
 async function locate(path: string, access: Rule["access"]): Promise<Rule[]> {

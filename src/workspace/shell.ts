@@ -1,13 +1,16 @@
 import { mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { SandboxSettings } from "../config/settings.ts";
-import { furnishInstallHome, furnishScratchHome } from "./homes.ts";
-import { refusal, runProcess } from "./process.ts";
+import { furnishInstallHome, furnishScratchHome, openAgentHome } from "./homes.ts";
+import { lendLogin } from "./logins.ts";
+import { remove } from "./paths.ts";
+import { refusal, runProcess, startProcess } from "./process.ts";
 import type { Redactor } from "./redactor.ts";
 import { PROXY_VARIABLES, type RegistrySettings, sharedRegistryFiles } from "./registry-settings.ts";
+import type { Confinement } from "./sandbox-rules.ts";
 import { sandboxPrefix } from "./sandbox.ts";
 import { findToolchains, homeOf, LOCATION_VARIABLES } from "./toolchains.ts";
-import type { CommandResult, Repository } from "./types.ts";
+import type { AgentLaunch, CommandResult, Repository, RunningAgent } from "./types.ts";
 
 /** What every checkout of a workspace shares. */
 export interface Host {
@@ -21,6 +24,8 @@ export interface Host {
   readonly redactor: Redactor;
   /** Holds the home folder of installs, and what they produced. */
   readonly installs: string;
+  /** Holds the home folders of external agents. */
+  readonly agentHomes: string;
 }
 
 export interface ShellPlace {
@@ -46,6 +51,9 @@ const FIXED_VARIABLES = {
 const INSTALL_TIMEOUT_MS = 20 * 60_000;
 /** Linux cannot pass a longer argument to a program. */
 const MAX_COMMAND_BYTES = 120_000;
+
+/** Coding CLIs file a conversation under its folder, and each attempt leases another. */
+const AGENT_DIRECTORY = "/greenbranch/checkout";
 
 interface Launch {
   readonly prefix: readonly string[];
@@ -93,6 +101,42 @@ export class Shell {
     return result;
   }
 
+  /** For external agents: the network, a home that lasts, and a copy of their own login. */
+  async startAgent(agent: AgentLaunch): Promise<RunningAgent & { readonly pid: number | undefined }> {
+    const { env, sandbox, redactor, agentHomes } = this.#host;
+    const { root, signal } = this.#place;
+    const home = await openAgentHome(agentHomes, agent.home);
+    const shown = sandbox ? await this.#shown(sandbox) : await findToolchains(env);
+    await furnishScratchHome(home, env, shown, this.#installHome);
+    const alias =
+      sandbox && process.platform === "linux" ? { path: AGENT_DIRECTORY, source: root } : undefined;
+    const directory = alias?.path ?? root;
+    const variables = { ...this.#variables((name) => PROXY_VARIABLES.test(name)), ...agent.env, HOME: home };
+    const launch = sandbox
+      ? await this.#confined(home, variables, {
+          readable: [...shown, ...agent.readable, this.#installHome],
+          hidden: sharedRegistryFiles(env),
+          network: true,
+          alias,
+        })
+      : { prefix: [], env: { ...this.#allowedVariables(), ...variables } };
+
+    const takeBack = await lendLogin(homeOf(env), home, agent.login);
+    try {
+      const argv = [...launch.prefix, ...inDirectory(directory), "/bin/sh", "-c", agent.command];
+      const program = startProcess(argv, redactor, {
+        cwd: root,
+        env: launch.env,
+        timeoutMs: agent.timeoutMs,
+        signal,
+      });
+      return { ...program, directory, ended: program.ended.finally(takeBack) };
+    } catch (error) {
+      await takeBack();
+      throw error;
+    }
+  }
+
   #start(
     launch: Launch,
     argv: readonly string[],
@@ -100,15 +144,17 @@ export class Shell {
     options: { timeoutMs?: number; stdin?: string; env?: NodeJS.ProcessEnv },
   ): Promise<CommandResult> {
     const { root, signal } = this.#place;
-    // Changing folder inside the sandbox makes a missing one the command's failure rather than ours.
-    const inDirectory = ["/bin/sh", "-c", 'cd "$0" && exec "$@"', join(root, directory)];
-    return runProcess([...launch.prefix, ...inDirectory, ...argv], this.#host.redactor, {
-      cwd: root,
-      env: { ...launch.env, ...options.env },
-      timeoutMs: options.timeoutMs ?? INSTALL_TIMEOUT_MS,
-      stdin: options.stdin,
-      signal,
-    });
+    return runProcess(
+      [...launch.prefix, ...inDirectory(join(root, directory)), ...argv],
+      this.#host.redactor,
+      {
+        cwd: root,
+        env: { ...launch.env, ...options.env },
+        timeoutMs: options.timeoutMs ?? INSTALL_TIMEOUT_MS,
+        stdin: options.stdin,
+        signal,
+      },
+    );
   }
 
   async #ordinaryLaunch(): Promise<Launch> {
@@ -117,6 +163,7 @@ export class Shell {
     if (!sandbox) return this.#unconfined(proxies);
     const home = join(this.#place.scratch, "home");
     const shown = await this.#shown(sandbox);
+    await remove(home);
     await furnishScratchHome(home, env, shown, this.#installHome);
     return this.#confined(home, proxies, {
       readable: [...shown, this.#installHome],
@@ -151,17 +198,25 @@ export class Shell {
   async #confined(
     home: string,
     extra: NodeJS.ProcessEnv,
-    reach: { readable: string[]; hidden: string[]; network: boolean },
+    reach: Omit<Confinement, "writable">,
   ): Promise<Launch> {
-    const { env, repository } = this.#host;
+    const { env, repository, sandbox } = this.#host;
+    const asked = this.#resolve((sandbox && sandbox.hide) || []);
     const { root, scratch, objects } = this.#place;
     const temporary = join(scratch, home === this.#installHome ? "install-tmp" : "tmp");
     await mkdir(temporary, { recursive: true });
     const confinement = {
+      ...reach,
       writable: [root, home, temporary],
       readable: [...reach.readable, ...objects],
-      hidden: [...reach.hidden, homeOf(env), repository.root, repository.commonDirectory, this.#host.home],
-      network: reach.network,
+      hidden: [
+        ...reach.hidden,
+        ...asked,
+        homeOf(env),
+        repository.root,
+        repository.commonDirectory,
+        this.#host.home,
+      ],
     };
     // On Linux each command has a /tmp of its own, whose short path suits sockets.
     const TMPDIR = process.platform === "linux" ? "/tmp" : temporary;
@@ -172,14 +227,18 @@ export class Shell {
   }
 
   async #shown(sandbox: SandboxSettings): Promise<string[]> {
+    return [...(await findToolchains(this.#host.env)), ...this.#resolve(sandbox.read)];
+  }
+
+  /** Paths from the config, which may start at the home folder or the repository. */
+  #resolve(paths: readonly string[]): string[] {
     const { env, repository } = this.#host;
-    const asked = sandbox.read.map((path) =>
+    return paths.map((path) =>
       resolve(
         repository.root,
         path.replace(/^~(?=\/|$)/, () => homeOf(env)),
       ),
     );
-    return [...(await findToolchains(env)), ...asked];
   }
 
   #allowedVariables(): NodeJS.ProcessEnv {
@@ -195,4 +254,9 @@ export class Shell {
   #variables(wanted: (name: string) => boolean): NodeJS.ProcessEnv {
     return Object.fromEntries(Object.entries(this.#host.env).filter(([name]) => wanted(name)));
   }
+}
+
+/** Changing folder inside the sandbox makes a missing one the command's failure rather than ours. */
+function inDirectory(path: string): string[] {
+  return ["/bin/sh", "-c", 'cd "$0" && exec "$@"', path];
 }

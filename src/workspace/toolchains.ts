@@ -79,7 +79,7 @@ function folderOfProgram(program: string): string {
   return basename(dirname(program)) === "bin" ? dirname(program) : program;
 }
 
-function installationOf(path: string, home: string): string[] {
+export function installationOf(path: string, home: string): string[] {
   const modules = /^.*?\/node_modules(?=\/)/.exec(path)?.[0];
   if (modules) return [modules];
   if (basename(path) !== "bin") return [path];

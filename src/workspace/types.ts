@@ -1,3 +1,5 @@
+import type { Readable, Writable } from "node:stream";
+
 /** The user's repository, as objects and refs. Paths are relative to its root, with forward slashes. */
 export interface Repository {
   readonly root: string;
@@ -116,11 +118,46 @@ export interface Checkout {
   addPackages(names: readonly string[]): Promise<CommandResult>;
   /** Runs a shell command in the sandbox, in the sub-project's directory. Rejects only when aborted. */
   run(command: string, options: { timeoutMs: number; stdin?: string }): Promise<CommandResult>;
+  /** Starts an external agent in the sandbox, with the network. Snapshots can be taken while it runs. */
+  startAgent(launch: AgentLaunch): Promise<RunningAgent>;
   /** Files that are tracked or not ignored, as they are now. */
   listFiles(): Promise<string[]>;
   /** The tree of those files, stored in the repository. Never holds a secret. */
   snapshot(): Promise<string>;
   release(): Promise<void>;
+}
+
+export interface AgentLaunch {
+  readonly command: string;
+  /** Names a home folder that outlasts the lease, where the agent keeps its conversation. */
+  readonly home: string;
+  readonly login: LoginFiles;
+  /** Files outside the checkout that it may read. */
+  readonly readable: readonly string[];
+  /** On top of what every command gets. */
+  readonly env: NodeJS.ProcessEnv;
+  readonly timeoutMs: number;
+}
+
+/** Files of the user's, relative to their home folder. */
+export interface LoginFiles {
+  readonly copied: readonly string[];
+  /** Those among them whose renewed tokens go back to the user. */
+  readonly renewable: readonly string[];
+}
+
+export interface RunningProgram {
+  readonly stdin: Writable;
+  /** As the program wrote it, secrets included. */
+  readonly stdout: Readable;
+  /** Its `output` is stderr alone. */
+  readonly ended: Promise<CommandResult>;
+  readonly stop: () => void;
+}
+
+export interface RunningAgent extends RunningProgram {
+  /** The checkout's root, as the agent sees it. */
+  readonly directory: string;
 }
 
 export interface CommandResult {

@@ -1,15 +1,18 @@
 import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
+import { isExternal, loginFilesOf } from "../config/external.ts";
 import { OWN_SECRETS, SECRET_NAME } from "../config/keys.ts";
-import type { WorkspaceSettings } from "../config/settings.ts";
+import type { Settings, WorkspaceSettings } from "../config/settings.ts";
 import { SetupError } from "../core/errors.ts";
 import { openCheckout } from "./checkout.ts";
 import { Git } from "./git.ts";
+import { tokensIn } from "./logins.ts";
 import { claimSlot, projectFolder } from "./pool.ts";
 import { readRegistrySettings } from "./registry-settings.ts";
 import { probeSandbox } from "./sandbox-probe.ts";
 import { findSecrets, isWorthHiding, KEY_VARIABLES, keysIn } from "./secrets.ts";
 import type { Host } from "./shell.ts";
+import { homeOf } from "./toolchains.ts";
 import type { Repository, Workspace } from "./types.ts";
 
 export interface WorkspaceOptions {
@@ -17,7 +20,7 @@ export interface WorkspaceOptions {
   /** GREENBRANCH_HOME. */
   readonly home: string;
   readonly env: NodeJS.ProcessEnv;
-  readonly settings: WorkspaceSettings;
+  readonly settings: WorkspaceSettings & Partial<Pick<Settings, "agents">>;
   /** Variables that hold keys, beyond the providers' usual ones. */
   readonly secretEnv?: readonly string[];
 }
@@ -40,10 +43,11 @@ export async function openWorkspace({
   const keyless = Object.fromEntries(Object.entries(env).filter(([name]) => !withheld.includes(name)));
   const registry = await readRegistrySettings(keyless);
   const passedOn = settings.sandbox ? settings.sandbox.env.filter((name) => SECRET_NAME.test(name)) : [];
-  const keys = [
-    ...keysIn(env, [...secretEnv, ...OWN_SECRETS, ...passedOn]),
-    ...registry.credentials.filter(isWorthHiding),
-  ];
+  const logins = Object.values(settings.agents ?? {})
+    .filter(isExternal)
+    .flatMap((agent) => loginFilesOf(agent).copied);
+  const tokens = [...registry.credentials, ...(await tokensIn(homeOf(env), logins))];
+  const keys = [...keysIn(env, [...secretEnv, ...OWN_SECRETS, ...passedOn]), ...tokens.filter(isWorthHiding)];
   const secrets = await findSecrets(new Git(repository.root, keyless), repository.root, keys);
   const host: Host = {
     repository,
@@ -53,6 +57,7 @@ export async function openWorkspace({
     registry,
     redactor: secrets.shown,
     installs: join(project, "installs"),
+    agentHomes: join(project, "agents"),
   };
 
   /** The full id of a commit, which is fetched if it is not here. */

@@ -1,0 +1,47 @@
+import type { Grant, StepContext } from "../../core/context.ts";
+import type { Fact } from "../../core/facts.ts";
+import type { Halt, Wait } from "../../core/results.ts";
+import { withoutMoney } from "../allowance.ts";
+
+/** With less than this left, an agent is not started. */
+const LEAST_USD = 0.01;
+/** Stands for the headroom of a run that has no cap. */
+const MOST_USD = 1_000_000;
+
+/**
+ * Charges what a program says that it has spent. Nothing can be held beforehand, since its calls are its own,
+ * so it is stopped at the first report that passes a cap.
+ */
+export class Meter {
+  /** What was left under the caps when the program started. */
+  readonly headroomUsd: number;
+  /** Undefined until the program has reported a cost. */
+  spentUsd: number | undefined;
+  /** Set once the program must stop. */
+  halt: Halt | undefined;
+  readonly #context: StepContext;
+  /** It holds nothing, so it can be settled again and again. */
+  readonly #tab: Grant;
+
+  private constructor(context: StepContext, tab: Grant, headroomUsd: number) {
+    this.#context = context;
+    this.#tab = tab;
+    this.headroomUsd = headroomUsd;
+  }
+
+  static async open(context: StepContext): Promise<Meter | Wait | Halt> {
+    const left = await context.budget.reserve({ minUsd: LEAST_USD, maxUsd: MOST_USD });
+    if (left.kind !== "granted") return withoutMoney(context, left);
+    await left.settle(0);
+    const tab = await context.budget.reserve({ minUsd: 0, maxUsd: 0 });
+    return tab.kind === "granted" ? new Meter(context, tab, left.usd) : withoutMoney(context, tab);
+  }
+
+  async charge(usd: number, ...facts: Fact[]): Promise<void> {
+    this.spentUsd = (this.spentUsd ?? 0) + usd;
+    await this.#tab.settle(usd, ...facts);
+    const more = await this.#context.budget.reserve({ minUsd: 0, maxUsd: 0 });
+    const refusal = more.kind === "granted" ? undefined : withoutMoney(this.#context, more);
+    if (refusal?.kind === "halt") this.halt = refusal;
+  }
+}
