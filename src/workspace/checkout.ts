@@ -93,7 +93,8 @@ export async function openCheckout(
       return starting;
     },
     listFiles: () => onFiles(() => presentFiles(tree, ignored())),
-    snapshot: () => onFiles(() => (agentPid ? whileFrozen(agentPid, capture) : capture())),
+    snapshot: (wanted) =>
+      onFiles(() => (agentPid ? whileFrozen(agentPid, () => capture(wanted)) : capture(wanted))),
     release() {
       released.abort(new Error("The checkout has been released."));
       releasing ??= Promise.allSettled(underWay).then(() => slot.release());

@@ -14,6 +14,7 @@ import { Git, gitFailure } from "./git.ts";
 import { dropKept, fetchCommit, keep, keptRuns } from "./kept.ts";
 import { hasCode, ifPresent } from "./paths.ts";
 import { pushBranch } from "./remotes.ts";
+import { filesHolding } from "./search.ts";
 import { commitTree, editTree, listTree, mergeCommits, MODE, takePaths } from "./trees.ts";
 import type { Repository } from "./types.ts";
 
@@ -31,11 +32,14 @@ export async function openRepository(cwd: string, env: NodeJS.ProcessEnv): Promi
     treeOf: (commit) => git.line(["rev-parse", "--verify", "--end-of-options", `${commit}^{tree}`]),
     listFiles: async (commit) =>
       (await listTree(git, commit)).filter(({ mode }) => mode !== MODE.submodule).map(({ path }) => path),
-    readFile: (commit, path) => readBlob(git, commit, path),
+    readFile: async (commit, path) => (await readBlob(git, commit, path))?.toString(),
+    readBytes: (commit, path) => readBlob(git, commit, path),
+    filesHolding: (commit, texts) => filesHolding(git, commit, texts),
     changes: (from, to) => fileChanges(git, from, to),
     diff: (from, to, options) => unifiedDiff(git, from, to, options?.exclude ?? []),
     diffStat: async (from, to) => ({ files: await diffStat(git, from, to) }),
     uncommittedPaths: () => uncommittedPaths(git),
+    emptyTree: () => git.line(["mktree"]),
     editTree: (tree, files) => editTree(git, tree, files),
     takePaths: (tree, source, paths) => takePaths(git, tree, source, paths),
     commit: (request) => commitTree(git, request),
@@ -93,14 +97,14 @@ async function isAncestor(git: Git, a: string, b: string): Promise<boolean> {
   return result.exitCode === 0;
 }
 
-async function readBlob(git: Git, commit: string, path: string): Promise<string | undefined> {
-  const { exitCode, stdout } = await git.attempt([
+async function readBlob(git: Git, commit: string, path: string): Promise<Buffer | undefined> {
+  const { exitCode, bytes } = await git.attempt([
     "cat-file",
     "blob",
     "--end-of-options",
     `${commit}:${path}`,
   ]);
-  return exitCode === 0 ? stdout : undefined;
+  return exitCode === 0 ? bytes : undefined;
 }
 
 async function uncommittedPaths(git: Git): Promise<string[]> {

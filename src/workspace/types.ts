@@ -14,6 +14,9 @@ export interface Repository {
   treeOf(commit: string): Promise<string>;
   listFiles(commit: string): Promise<string[]>;
   readFile(commit: string, path: string): Promise<string | undefined>;
+  readBytes(commit: string, path: string): Promise<Buffer | undefined>;
+  /** The files that hold any of the texts. */
+  filesHolding(commit: string, texts: readonly string[]): Promise<string[]>;
   /** Follows renames. */
   changes(from: string, to: string): Promise<FileChange[]>;
   /** A unified diff. */
@@ -23,8 +26,9 @@ export interface Repository {
   /** Tracked changes and untracked files in the user's checkout. */
   uncommittedPaths(): Promise<string[]>;
 
+  emptyTree(): Promise<string>;
   /** A tree like `tree` with these files written or, for null, removed. */
-  editTree(tree: string, files: Readonly<Record<string, string | null>>): Promise<string>;
+  editTree(tree: string, files: Readonly<Record<string, string | Buffer | null>>): Promise<string>;
   /** A tree like `tree` whose `paths` are as in `source`. */
   takePaths(tree: string, source: string, paths: readonly string[]): Promise<string>;
   /** The same arguments give the same id. Runs no hook and signs nothing. */
@@ -122,8 +126,8 @@ export interface Checkout {
   startAgent(launch: AgentLaunch): Promise<RunningAgent>;
   /** Files that are tracked or not ignored, as they are now. */
   listFiles(): Promise<string[]>;
-  /** The tree of those files, stored in the repository. Never holds a secret. */
-  snapshot(): Promise<string>;
+  /** The tree of those files, stored in the repository. Never holds a secret. `wanted` picks the changes to take. */
+  snapshot(wanted?: (path: string) => boolean): Promise<string>;
   release(): Promise<void>;
 }
 
