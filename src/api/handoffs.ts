@@ -1,1 +1,3 @@
-export type PendingHandoffs = never;
+export type { Count, Panel, Vote } from "../steps/review/ballot.ts";
+export { review } from "../steps/review/step.ts";
+export { reviewWorkflow } from "../steps/review/workflow.ts";

@@ -1,4 +1,5 @@
 import { type Catalogue, catalogueOf, workflowNamed } from "../core/catalogue.ts";
+import { Contents } from "../core/contents.ts";
 import type { RetryChanges, RunStatus } from "../core/context.ts";
 import { cancel, pause, resume, retry, signal, start } from "../core/decide/control.ts";
 import type { Decision } from "../core/decide/decision.ts";
@@ -7,6 +8,7 @@ import type { Fact } from "../core/facts.ts";
 import type { RunState } from "../core/state.ts";
 import type { Queue } from "../core/step.ts";
 import type { Workflow } from "../core/workflow.ts";
+import { SharedContents } from "./contents.ts";
 import { SharedCooldowns } from "./cooldowns.ts";
 import { nextRunId, randomRunId } from "./ids.ts";
 import { Jobs, type QueueCounts } from "./jobs.ts";
@@ -45,6 +47,7 @@ export async function openEngine(options: EngineOptions): Promise<Engine> {
 
 /** Durable runs of any workflow. Nothing in here knows of git, gates or models. */
 export class Engine {
+  readonly contents: Contents;
   readonly cooldowns: SharedCooldowns;
   readonly #parts: WorkerParts;
   readonly #waiters: Waiters;
@@ -54,6 +57,7 @@ export class Engine {
     const keys = keysOf(project);
     const jobs = new Jobs(link.client, keys, onError);
     const runs = new Runs(link.client, keys, jobs);
+    this.contents = new SharedContents(link.client, keys);
     this.cooldowns = new SharedCooldowns(link.client, keys);
     this.#parts = { link, keys, jobs, runs, catalogue, cooldowns: this.cooldowns, onError };
     this.#waiters = new Waiters(runs, link, keys);
@@ -69,7 +73,8 @@ export class Engine {
     const { subject } = request;
     const definition = workflowNamed(catalogue, typeof workflow === "string" ? workflow : workflow.name);
     const latest = subject === undefined ? undefined : await runs.listing.latestOf(subject);
-    if (latest !== undefined && latest !== replacing) return runs.load(latest);
+    const existing = latest === undefined || latest === replacing ? undefined : await runs.find(latest);
+    if (existing) return existing;
 
     const runId = subject === undefined ? randomRunId(definition.name) : nextRunId(subject, latest);
     return runs.create(runId, start(definition, { ...request, runId, input }));
@@ -144,16 +149,17 @@ export class Engine {
 
   /** Deletes a run's journal, and those of its children that are not listed as runs of their own. */
   async remove(state: RunState): Promise<void> {
+    await this.#parts.runs.remove(state);
     for (const { runId } of state.children.values()) {
       const child = await this.find(runId);
       if (child && child.subject === undefined) await this.remove(child);
     }
-    await this.#parts.runs.remove(state);
   }
 
   async work(options: WorkerOptions): Promise<Worker> {
     const { Worker } = await import("./worker.ts");
-    const worker = new Worker(this.#parts, options);
+    const services = [[Contents, this.contents] as const, ...(options.services ?? [])];
+    const worker = new Worker(this.#parts, { ...options, services });
     this.#workers.push(worker);
     await worker.start();
     return worker;

@@ -16,5 +16,6 @@ export function keysOf(project: string) {
     workers: `${prefix}:workers`,
     worker: (id: string) => `${prefix}:worker:${id}`,
     cooldowns: `${prefix}:cooldowns`,
+    content: (format: number, sha256: string) => `${prefix}:content:v${format}:${sha256}`,
   };
 }

@@ -1,3 +1,3 @@
-import type { Workflow } from "../../src/index.ts";
+import { reviewWorkflow, type Workflow } from "../../src/index.ts";
 
-export const handoffs: readonly Workflow[] = [];
+export const handoffs: readonly Workflow[] = [reviewWorkflow];
