@@ -1,3 +1,4 @@
-import { reviewWorkflow, type Workflow } from "../../src/index.ts";
+import { handoffWorkflow, reviewWorkflow, type Workflow } from "../../src/index.ts";
+import { team } from "../team.ts";
 
-export const handoffs: readonly Workflow[] = [reviewWorkflow];
+export const handoffs: readonly Workflow[] = [handoffWorkflow, reviewWorkflow, team];

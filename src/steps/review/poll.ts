@@ -22,15 +22,14 @@ export async function poll(
   ballot: Ballot,
   brief: () => Promise<Brief>,
 ): Promise<Count | Wait | Halt> {
+  // Counted before any write, so that signals and children are of one moment. Later news wakes the step again.
+  const count = countVotes(ballot, context, context.children);
+  const { status, votes, awaiting } = count;
   await open(context, ballot);
-  const count = () => countVotes(ballot, context, context.children);
-  await askModels(context, ballot, count().awaiting, brief);
-
-  const { status, votes, awaiting } = count();
+  await askModels(context, ballot, awaiting, brief);
   await recordVotes(context, ballot, votes);
   await dismiss(context, ballot, awaiting);
-  // A vote that came meanwhile wakes the step again, so it is safe to wait on this count.
-  return status === "pending" ? waitFor(context, ballot, awaiting) : { status, votes, awaiting };
+  return status === "pending" ? waitFor(context, ballot, awaiting) : count;
 }
 
 async function open(context: Context, ballot: Ballot): Promise<void> {

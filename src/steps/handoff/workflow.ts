@@ -1,0 +1,39 @@
+import { fail, wait } from "../../core/results.ts";
+import { step } from "../../core/step.ts";
+import { done, workflow } from "../../core/workflow.ts";
+import { inputOf } from "../crew.ts";
+import { check } from "./check.ts";
+import { isWorkersTurn, progressOf } from "./progress.ts";
+import { type Context, recordActs } from "./record.ts";
+import type { HandoffInput } from "./terms.ts";
+import { work } from "./work.ts";
+
+/** People may try again as often as they care to. Models have a limit of their own. */
+const maxMoves = 1000;
+
+/** The reason code of a run that waits for a person to accept or complete a handoff. */
+export const awaitsHandoff = "handoff";
+
+const route = step({
+  kind: "handoff",
+  async run(context: Context) {
+    await recordActs(context);
+    const progress = progressOf(context);
+    const { stage, holder, reasons } = progress;
+    if (stage === "completed") return { outcome: "completed", output: progress };
+    if (stage === "rejected") return fail("rejected", reasons[0] ?? `Rejected by ${holder}.`);
+    if (stage === "checking") return { outcome: "check", output: null };
+    if (isWorkersTurn(context)) return { outcome: "work", output: null };
+    const move = stage === "offered" ? "accept" : "complete";
+    return wait(`Waiting for ${holder} to ${move} the handoff ${context.runId}.`, { needs: awaitsHandoff });
+  },
+});
+
+export const handoffWorkflow = workflow("handoff", {
+  input: inputOf<HandoffInput>("terms", "handoff create"),
+  steps: { route, work, check },
+  start: "route",
+})
+  .at("route", { limit: maxMoves, next: { work: "work", check: "check", completed: done } })
+  .at("work", { next: { ok: "route" } })
+  .at("check", { next: { ok: "route" } });
