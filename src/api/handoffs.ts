@@ -1,6 +1,13 @@
+export type { HandoffRequest } from "../client/collaboration/handoff-input.ts";
+export type { HandoffView, Metrics } from "../client/collaboration/handoff-view.ts";
+export type { ReviewView } from "../client/collaboration/review-view.ts";
+export { Handoffs } from "../client/handoffs.ts";
+export { type Feedback, type ReviewRequest, Reviews } from "../client/reviews.ts";
+export type { Artifact } from "../steps/artifacts/artifact.ts";
+export type { ArtifactSource } from "../steps/artifacts/send.ts";
+export { handoffWorkflow } from "../steps/handoff/workflow.ts";
 export type { Count, Panel, Vote } from "../steps/review/ballot.ts";
 export { review } from "../steps/review/step.ts";
 export { reviewWorkflow } from "../steps/review/workflow.ts";
-export { handoffWorkflow } from "../steps/handoff/workflow.ts";
 export type { SequenceDefinition } from "../steps/sequence/definition.ts";
 export { loadSequence, sequence } from "../steps/sequence/load.ts";

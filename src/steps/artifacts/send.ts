@@ -58,13 +58,22 @@ async function sendFile(sender: Sender, source: Exclude<ArtifactSource, string>)
 
   if (stats.size > maxStoredBytes) {
     const sha256 = await hashOfFile(path).catch(unreadable);
-    return { name, version: source.version ?? versionOf(sha256), sha256, size: stats.size, stored: false, path };
+    return {
+      name,
+      version: source.version ?? versionOf(sha256),
+      sha256,
+      size: stats.size,
+      stored: false,
+      path,
+    };
   }
   const bytes = await readFile(path).catch(unreadable);
   // Redacting it would hand the receiver something other than what was sent.
   const text = `${name}\n${bytes.toString()}`;
   if (workspace.redact(text) !== text) {
-    throw new SetupError(`The artifact ${given} holds a key or a value from a .env file. Take that out first.`);
+    throw new SetupError(
+      `The artifact ${given} holds a key or a value from a .env file. Take that out first.`,
+    );
   }
   const artifact = await storeArtifact(contents, name, bytes);
   return { ...artifact, version: source.version ?? artifact.version };

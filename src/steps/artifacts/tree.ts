@@ -59,5 +59,8 @@ export async function artifactsAt(
 }
 
 export function artifactsSection(artifacts: readonly Artifact[]): string | undefined {
-  return section("Files sent to you, by their paths in your checkout", bullets(artifacts.map(describeArtifact)));
+  return section(
+    "Files sent to you, by their paths in your checkout",
+    bullets(artifacts.map(describeArtifact)),
+  );
 }

@@ -93,7 +93,12 @@ function changeBy(act: Act, before: Progress, terms: Terms): Partial<Progress> {
     case "returned": {
       const holder = terms.fallback ?? before.holder;
       const hadAccepted = holder === before.holder && !(terms.checkFirst && before.returns === 0);
-      return { stage: hadAccepted ? "accepted" : "offered", holder, returns: before.returns + 1, reasons: act.reasons };
+      return {
+        stage: hadAccepted ? "accepted" : "offered",
+        holder,
+        returns: before.returns + 1,
+        reasons: act.reasons,
+      };
     }
   }
 }

@@ -11,7 +11,12 @@ export async function recordActs(context: Context, deed?: Deed): Promise<void> {
   const own = deed ? [{ ...deed, agent: progressOf(context).holder, at: Date.now() }] : [];
   const acts = [...actsOf(context), ...own];
   const { terms } = context.input;
-  const request = message({ sender: terms.from, recipient: terms.to, payload: terms, correlationId: context.runId });
+  const request = message({
+    sender: terms.from,
+    recipient: terms.to,
+    payload: terms,
+    correlationId: context.runId,
+  });
   const news = acts.slice(known?.acts.length).map((act) => messageOf(context, request, act));
   if (known && news.length === 0) return;
   const history = History({ acts, signals: context.signals(Acted).length });
@@ -23,7 +28,13 @@ function messageOf(context: Context, request: Message, act: Act): Message {
   const answer = answerIn(context, act);
   const said = answer
     ? replyTo({ ...request, recipient: act.agent }, answer)
-    : message({ sender: act.agent, recipient: sender, type: "status", payload: { status: act.kind }, correlationId });
+    : message({
+        sender: act.agent,
+        recipient: sender,
+        type: "status",
+        payload: { status: act.kind },
+        correlationId,
+      });
   return { ...said, time: new Date(act.at).toISOString() };
 }
 

@@ -12,7 +12,10 @@ import { describeChecks } from "./terms.ts";
 
 const Answer = z.object({
   summary: z.string().trim().min(1).describe("What you did, in a few sentences. Name anything left undone."),
-  declined: z.boolean().optional().describe("True if the work cannot be done as asked. Say why in the summary."),
+  declined: z
+    .boolean()
+    .optional()
+    .describe("True if the work cannot be done as asked. Say why in the summary."),
 });
 
 const instructions = (role: string) => `\
@@ -52,7 +55,10 @@ export const work = step({
       start,
       edits: true,
       output: Answer,
-      prompt: async () => ({ system: sections(instructions(role), briefing?.system), user: promptOf(context) }),
+      prompt: async () => ({
+        system: sections(instructions(role), briefing?.system),
+        user: promptOf(context),
+      }),
     });
     if (result.kind !== "finished") return result;
 
@@ -72,13 +78,19 @@ async function completion(
 ): Promise<Deed> {
   const { repository } = workspace;
   const { holder, files } = progressOf(context);
-  const commit = await repository.commit({ tree, parents: [start], message: `Work of ${holder}`, at: Date.now() });
+  const commit = await repository.commit({
+    tree,
+    parents: [start],
+    message: `Work of ${holder}`,
+    at: Date.now(),
+  });
   await workspace.keep(context.runId, commit);
   const changed = (await repository.diffStat(start, commit)).files.map(({ path }) => path);
   const artifacts = await artifactsAt(context, workspace, commit, changed);
 
   const missing = undelivered(context, artifacts);
-  if (missing.length > 0) return { kind: "rejected", notes: `${holder} did not create ${missing.join(", ")}.` };
+  if (missing.length > 0)
+    return { kind: "rejected", notes: `${holder} did not create ${missing.join(", ")}.` };
   const elsewhere = files.artifacts.filter(({ stored }) => !stored);
   return { kind: "completed", notes, artifacts, files: { commit, artifacts: elsewhere } };
 }

@@ -82,7 +82,8 @@ function waitFor({ children, runId }: Context, ballot: Ballot, awaiting: readonl
   const standing = awaiting.map((name) => ({ name, child: children.get(reviewerChild(ballot, name)) }));
   const why = `The review waits for ${awaiting.join(", ")}.`;
   // A model that ended since the count has a vote that the next pass will see.
-  if (standing.some(({ child }) => child?.status === "running" || child?.status === "passed")) return wait(why);
+  if (standing.some(({ child }) => child?.status === "running" || child?.status === "passed"))
+    return wait(why);
 
   const [reason] = standing.flatMap(({ child }) => child?.reason ?? []);
   if (reason) {

@@ -40,7 +40,8 @@ export const reviewer = step({
   async run(context: StepContext<Input>) {
     const { settings, ballot, reviewer: role, commit, base, system, prompt } = context.input;
     const agent = agentNamed(settings, role);
-    if (!agent) throw new SetupError(`No agent is named "${role}". Add it under "agents" in greenbranch.yaml.`);
+    if (!agent)
+      throw new SetupError(`No agent is named "${role}". Add it under "agents" in greenbranch.yaml.`);
     const [{ converse }, workspace] = await Promise.all([
       import("../../agents/converse.ts"),
       workspaceOf(context),

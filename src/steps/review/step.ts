@@ -70,6 +70,8 @@ async function briefOf<Needs>(
     commit,
     base: base.commit,
     system: workspace.redact(sections(instructions, await projectBriefing(repository, context.input))),
-    prompt: workspace.redact(sections(describeTask(task), await prompt({ ...context, repository, head: commit }))),
+    prompt: workspace.redact(
+      sections(describeTask(task), await prompt({ ...context, repository, head: commit })),
+    ),
   };
 }

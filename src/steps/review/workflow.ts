@@ -48,8 +48,18 @@ const vote = step({
     const { settings, from, subject } = context.input;
     const { commit, notes } = revisionOf(context);
     const ballot = ballotOf(context);
-    const prompt = sections(`${context.runId}: ${subject}`, `${from} asks for your review.`, section("Notes", notes));
-    const count = await poll(context, ballot, async () => ({ settings, commit, base: commit, system: "", prompt }));
+    const prompt = sections(
+      `${context.runId}: ${subject}`,
+      `${from} asks for your review.`,
+      section("Notes", notes),
+    );
+    const count = await poll(context, ballot, async () => ({
+      settings,
+      commit,
+      base: commit,
+      system: "",
+      prompt,
+    }));
     if ("kind" in count) return count;
     if (count.status === "rejected" && ballot.blocking) return fail("rejected", objectionsOf(count).notes);
     return { outcome: "ok", output: count };

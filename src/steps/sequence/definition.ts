@@ -39,7 +39,10 @@ export const sequenceSchema = z
     task: z.boolean().default(false),
     /** Files of the project that stages may require. */
     given: listOf(file),
-    agents: z.array(stageSchema).min(1, "must list a stage").max(maxStages, `may list at most ${maxStages} stages`),
+    agents: z
+      .array(stageSchema)
+      .min(1, "must list a stage")
+      .max(maxStages, `may list at most ${maxStages} stages`),
   })
   .superRefine(({ given, agents }, context) => {
     const stages = agents.map(named);
@@ -71,7 +74,8 @@ function* problemsOf(stages: readonly Stage[], given: readonly string[]) {
     for (const name of stage.creates) {
       const rival = earlier.find(({ creates }) => creates.includes(name))?.name;
       const source = rival ? `${rival} creates too` : given.includes(name) && "is given";
-      if (source) yield { path: [index, "creates"], message: `has ${name}, which ${source}. A file has one source` };
+      if (source)
+        yield { path: [index, "creates"], message: `has ${name}, which ${source}. A file has one source` };
     }
     for (const name of stage.requires.filter((each) => !available.includes(each))) {
       const hint = available.length > 0 ? `${suggest(name, available)} ` : "";

@@ -27,14 +27,23 @@ export function sequenceOnFiles(sequence: Sequence): Workflow {
   const stages = step({
     kind: "sequence",
     async run(context: StepContext) {
-      const results = await runStages(context, sequence, groundOf(context, sequence, await open(context, sequence)));
+      const results = await runStages(
+        context,
+        sequence,
+        groundOf(context, sequence, await open(context, sequence)),
+      );
       if ("kind" in results) return results;
-      const output = results.map(({ name, summary, deliverables }) => [name, { summary, artifacts: deliverables }]);
+      const output = results.map(({ name, summary, deliverables }) => [
+        name,
+        { summary, artifacts: deliverables },
+      ]);
       return { outcome: "ok", output: Object.fromEntries(output) };
     },
   });
   const input = { parse: (value: unknown) => value };
-  return workflow(sequence.name, { input, steps: { stages }, start: "stages" }).at("stages", { next: { ok: done } });
+  return workflow(sequence.name, { input, steps: { stages }, start: "stages" }).at("stages", {
+    next: { ok: done },
+  });
 }
 
 /** Freezes the given files for good, and the config until a retry. */
@@ -64,7 +73,10 @@ function groundOf({ runId, input }: StepContext, sequence: Sequence, { settings,
       const artifacts = all.filter(({ name }) => requires.includes(name));
       const tooLarge = artifacts.find(({ stored }) => !stored);
       if (tooLarge && (agentNamed(settings, agent) ?? agentNamed(settings, otherwise))) {
-        return block("environment", `${agent} requires ${tooLarge.name}, which is over the limit of ${maxStoredMiB} MiB.`);
+        return block(
+          "environment",
+          `${agent} requires ${tooLarge.name}, which is over the limit of ${maxStoredMiB} MiB.`,
+        );
       }
       return { commit: null, artifacts };
     },

@@ -61,8 +61,15 @@ function stagesOf(sequence: Sequence) {
       if (typeof merged !== "string") return merged;
 
       const tree = await workspace.repository.takePaths(merged, base.commit, [papers]);
-      await commitWork(context, workspace, { tree, message: `wip: ${task.title}\n\nTask: ${task.id}`, iterates: true });
-      return { outcome: "ok", output: results.map(({ name, summary }) => `${name}: ${summary}`).join("\n\n") };
+      await commitWork(context, workspace, {
+        tree,
+        message: `wip: ${task.title}\n\nTask: ${task.id}`,
+        iterates: true,
+      });
+      return {
+        outcome: "ok",
+        output: results.map(({ name, summary }) => `${name}: ${summary}`).join("\n\n"),
+      };
     },
   });
 }
@@ -82,13 +89,21 @@ function groundOf(context: Context, workspace: Workspace): Ground {
       await workspace.keep(context.runId, commit);
       const artifacts = await artifactsAt(context, workspace, commit, requires);
       const missing = requires.find((name) => !artifacts.some((artifact) => artifact.name === name));
-      if (missing) return block("dependency", `${stage} requires ${missing}, which is not in the commit that it starts from.`);
+      if (missing)
+        return block(
+          "dependency",
+          `${stage} requires ${missing}, which is not in the commit that it starts from.`,
+        );
       return { commit, artifacts };
     },
   };
 }
 
-async function merge(context: Context, workspace: Workspace, results: readonly StageResult[]): Promise<string | Halt> {
+async function merge(
+  context: Context,
+  workspace: Workspace,
+  results: readonly StageResult[],
+): Promise<string | Halt> {
   const works = [];
   for (const { name: stage, files } of results) {
     const known = context.recorded(StageCommitted).find((each) => each.stage === stage)?.commit;

@@ -59,8 +59,14 @@ export async function runStages(
   }
 
   const results = stages.flatMap(resultOf);
-  const report = stages.map((stage) => ({ stage: stage.name, status: childOf(context, stage)?.status ?? "pending" }));
-  await context.record(Created(results.flatMap(({ deliverables }) => deliverables)), Reported({ sequence: report }));
+  const report = stages.map((stage) => ({
+    stage: stage.name,
+    status: childOf(context, stage)?.status ?? "pending",
+  }));
+  await context.record(
+    Created(results.flatMap(({ deliverables }) => deliverables)),
+    Reported({ sequence: report }),
+  );
   return results.length === stages.length ? results : standstill(children());
 }
 
@@ -87,7 +93,10 @@ async function handOn(context: StepContext, stage: Stage, input: HandoffInput): 
     input,
     maxCostUsd: settings.limits.maxCostUsd,
     // A person must be able to find their stage. A model's is a branch, whose usage counts as the run's.
-    ...(!agentNamed(settings, terms.to) && { subject: `${runId} ${stage.name}`, title: `${terms.from} → ${terms.to}` }),
+    ...(!agentNamed(settings, terms.to) && {
+      subject: `${runId} ${stage.name}`,
+      title: `${terms.from} → ${terms.to}`,
+    }),
   });
   await context.record(Handed({ stage: stage.name, child, retries, input }));
 }
@@ -111,7 +120,9 @@ async function inputFor(
   upstream: readonly StageResult[],
 ): Promise<HandoffInput> {
   const { settings, base } = ground;
-  const summaries = upstream.filter(({ summary }) => summary).map(({ name, summary }) => [`${name} said`, summary]);
+  const summaries = upstream
+    .filter(({ summary }) => summary)
+    .map(({ name, summary }) => [`${name} said`, summary]);
   const terms = {
     from: upstream.at(-1)?.name ?? sequence.name,
     to: agentNamed(settings, stage.agent) ? stage.agent : (stage.otherwise ?? stage.agent),
@@ -137,7 +148,11 @@ function standstill(children: readonly Child[]): Wait | Halt {
   if (children.some(({ status }) => status === "running")) return wait("Waiting for the stages under way.");
   if (halted[0]) {
     const status = halted.every((child) => child.status === "blocked") ? "blocked" : "failed";
-    return { kind: "halt", status, reason: { code: halted[0].reason?.code ?? "halted", message: said(halted) } };
+    return {
+      kind: "halt",
+      status,
+      reason: { code: halted[0].reason?.code ?? "halted", message: said(halted) },
+    };
   }
   return wait(said(children.filter(({ status }) => status === "blocked")), { needs: awaitsHandoff });
 }
