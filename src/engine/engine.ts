@@ -1,6 +1,6 @@
 import { type Catalogue, catalogueOf, workflowNamed } from "../core/catalogue.ts";
 import { Contents } from "../core/contents.ts";
-import type { RetryChanges, RunStatus } from "../core/context.ts";
+import type { Inheritance, RetryChanges, RunStatus } from "../core/context.ts";
 import { cancel, pause, resume, retry, signal, start } from "../core/decide/control.ts";
 import type { Decision } from "../core/decide/decision.ts";
 import type { RunEvent } from "../core/events.ts";
@@ -13,7 +13,7 @@ import { SharedCooldowns } from "./cooldowns.ts";
 import { nextRunId, randomRunId } from "./ids.ts";
 import { Jobs, type QueueCounts } from "./jobs.ts";
 import { keysOf } from "./keys.ts";
-import type { ListQuery, RunSummary } from "./listing.ts";
+import type { Listing, ListQuery, RunSummary } from "./listing.ts";
 import { liveWorkers, type WorkerInfo } from "./presence.ts";
 import { connectRedis, type RedisRequest } from "./redis/connect.ts";
 import type { RedisLink } from "./redis/link.ts";
@@ -32,7 +32,7 @@ export interface EngineOptions extends RedisRequest {
   readonly onError?: (error: unknown) => void;
 }
 
-export interface StartOptions {
+export interface StartOptions extends Inheritance {
   readonly maxCostUsd?: number;
   readonly title?: string;
   /** What the run is about. Starting a subject that has a run gives that run, unless `replacing` names it. */
@@ -49,9 +49,12 @@ export async function openEngine(options: EngineOptions): Promise<Engine> {
 export class Engine {
   readonly contents: Contents;
   readonly cooldowns: SharedCooldowns;
+  readonly jobs: Jobs;
+  readonly listing: Listing;
   readonly #parts: WorkerParts;
   readonly #waiters: Waiters;
   readonly #workers: Worker[] = [];
+  readonly #beforeClose: (() => Promise<void>)[] = [];
 
   constructor(link: RedisLink, catalogue: Catalogue, { project, onError = () => {} }: EngineOptions) {
     const keys = keysOf(project);
@@ -59,6 +62,8 @@ export class Engine {
     const runs = new Runs(link.client, keys, jobs);
     this.contents = new SharedContents(link.client, keys);
     this.cooldowns = new SharedCooldowns(link.client, keys);
+    this.jobs = jobs;
+    this.listing = runs.listing;
     this.#parts = { link, keys, jobs, runs, catalogue, cooldowns: this.cooldowns, onError };
     this.#waiters = new Waiters(runs, link, keys);
   }
@@ -165,10 +170,16 @@ export class Engine {
     return worker;
   }
 
+  /** For work that needs the connection to finish. */
+  beforeClose(finish: () => Promise<void>): void {
+    this.#beforeClose.push(finish);
+  }
+
   async close(): Promise<void> {
     await Promise.all(this.#workers.map((worker) => worker.close()));
     this.#waiters.close();
     await within(2000, [this.#parts.jobs.flush()]);
+    await Promise.all(this.#beforeClose.splice(0).map((finish) => finish()));
     await this.#parts.link.close();
   }
 

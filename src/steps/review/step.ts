@@ -3,6 +3,7 @@ import { type Step, step } from "../../core/step.ts";
 import type { PromptView } from "../agent.ts";
 import type { Assignment } from "../assignment.ts";
 import { describeTask, projectBriefing, sections } from "../briefing.ts";
+import { agentNamed } from "../crew.ts";
 import { Rejected } from "../facts.ts";
 import { headOf, obtainHead } from "../head.ts";
 import { workspaceOf } from "../host.ts";
@@ -35,7 +36,7 @@ export function review<Needs = unknown>(
         return { outcome: "approved", output: { status: "approved", votes: [], awaiting: [] } };
       }
       const { commit, iteration } = headOf(context);
-      const { task } = context.input;
+      const { task, settings } = context.input;
       const ballot: Ballot = {
         ...completePanel(panel),
         from: "executor",
@@ -52,7 +53,14 @@ export function review<Needs = unknown>(
         return { outcome: "approved", output: countVotes(ballot, context, context.children) };
       }
       if (count.status === "approved" || !ballot.blocking) return { outcome: "approved", output: count };
-      return { outcome: "rejected", output: count, facts: [Rejected({ ...objectionsOf(count), iteration })] };
+      const byPerson = count.votes.some(
+        ({ approval, reviewer }) => !approval && !agentNamed(settings, reviewer),
+      );
+      return {
+        outcome: "rejected",
+        output: count,
+        facts: [Rejected({ ...objectionsOf(count), iteration, byPerson })],
+      };
     },
   });
 }

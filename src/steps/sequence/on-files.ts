@@ -12,7 +12,7 @@ import { section, sections } from "../briefing.ts";
 import { agentNamed, crewSettings } from "../crew.ts";
 import { Host, workspaceOn } from "../host.ts";
 import type { Sequence } from "./definition.ts";
-import { type Ground, runStages } from "./stages.ts";
+import { type Footing, runStages } from "./stages.ts";
 
 interface Opening {
   readonly retries: number;
@@ -30,7 +30,7 @@ export function sequenceOnFiles(sequence: Sequence): Workflow {
       const results = await runStages(
         context,
         sequence,
-        groundOf(context, sequence, await open(context, sequence)),
+        footingOf(context, sequence, await open(context, sequence)),
       );
       if ("kind" in results) return results;
       const output = results.map(({ name, summary, deliverables }) => [
@@ -61,7 +61,7 @@ async function open(context: StepContext, sequence: Sequence): Promise<Opening> 
   return opening;
 }
 
-function groundOf({ runId, input }: StepContext, sequence: Sequence, { settings, given }: Opening): Ground {
+function footingOf({ runId, input }: StepContext, sequence: Sequence, { settings, given }: Opening): Footing {
   const json = JSON.stringify(input ?? {}, null, 2);
   const task = sections(`${runId}: ${sequence.name}`, json !== "{}" && section("The run's input", json));
   return {

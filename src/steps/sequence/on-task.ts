@@ -19,7 +19,7 @@ import { commitWork, headOf, obtainHead } from "../head.ts";
 import { workspaceOf } from "../host.ts";
 import { startingPoint } from "../starting-point.ts";
 import type { Sequence } from "./definition.ts";
-import { type Ground, runStages, type StageResult } from "./stages.ts";
+import { type Footing, runStages, type StageResult } from "./stages.ts";
 
 type Context = StepContext<Assignment>;
 
@@ -55,7 +55,7 @@ function stagesOf(sequence: Sequence) {
       const { task, base } = context.input;
       const workspace = await workspaceOf(context);
       await obtainHead(context, workspace);
-      const results = await runStages(context, sequence, groundOf(context, workspace));
+      const results = await runStages(context, sequence, footingOf(context, workspace));
       if ("kind" in results) return results;
       const merged = await merge(context, workspace, results);
       if (typeof merged !== "string") return merged;
@@ -74,7 +74,7 @@ function stagesOf(sequence: Sequence) {
   });
 }
 
-function groundOf(context: Context, workspace: Workspace): Ground {
+function footingOf(context: Context, workspace: Workspace): Footing {
   const { task, settings, base } = context.input;
   return {
     settings,

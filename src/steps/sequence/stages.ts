@@ -17,7 +17,7 @@ export interface StageResult extends Pick<Progress, "summary" | "deliverables" |
 }
 
 /** What a sequence works on: a task's commits, or artifacts alone. */
-export interface Ground extends Pick<HandoffInput, "settings" | "base"> {
+export interface Footing extends Pick<HandoffInput, "settings" | "base"> {
   briefing(): Promise<HandoffInput["briefing"]>;
   filesFor(stage: Stage, upstream: readonly StageResult[]): Promise<Files | Halt>;
 }
@@ -37,7 +37,7 @@ export const Created = defineFact<readonly Artifact[]>("sequence.created");
 export async function runStages(
   context: StepContext,
   sequence: Sequence,
-  ground: Ground,
+  footing: Footing,
 ): Promise<StageResult[] | Wait | Halt> {
   const stages = sequence.agents.map(named);
   const resultOf = (stage: Stage): StageResult[] => {
@@ -48,14 +48,14 @@ export async function runStages(
   };
   const children = () => stages.flatMap((stage) => childOf(context, stage) ?? []);
 
-  for (const stage of stages) await catchUp(context, stage, ground);
+  for (const stage of stages) await catchUp(context, stage, footing);
   for (const stage of stages.filter((each) => !handedOf(context, each))) {
     const upstream = upstreamOf(stage, stages);
     const results = upstream.flatMap(resultOf);
     if (results.length < upstream.length || children().some(hasHalted)) continue;
-    const files = await ground.filesFor(stage, results);
+    const files = await footing.filesFor(stage, results);
     if ("kind" in files) return files;
-    await handOn(context, stage, await inputFor(sequence, stage, ground, files, results));
+    await handOn(context, stage, await inputFor(sequence, stage, footing, files, results));
   }
 
   const results = stages.flatMap(resultOf);
@@ -79,8 +79,8 @@ function childOf(context: StepContext, stage: Stage): Child | undefined {
   return handed && context.children.get(handed.child);
 }
 
-function hasHalted({ status, reason }: Child): boolean {
-  return status !== "running" && status !== "passed" && reason?.code !== awaitsHandoff;
+function hasHalted({ status, asking }: Child): boolean {
+  return status !== "running" && status !== "passed" && !asking;
 }
 
 /** The child's name is settled by the run's retries, so a repeat after a crash finds the same child. */
@@ -102,7 +102,7 @@ async function handOn(context: StepContext, stage: Stage, input: HandoffInput): 
 }
 
 /** After a retry, a stage that was interrupted goes on with today's settings, and a rejected one starts again. */
-async function catchUp(context: StepContext, stage: Stage, { settings }: Ground): Promise<void> {
+async function catchUp(context: StepContext, stage: Stage, { settings }: Footing): Promise<void> {
   const [handed, child] = [handedOf(context, stage), childOf(context, stage)];
   const { retries } = context;
   if (!handed || !child || handed.retries === retries) return;
@@ -115,11 +115,11 @@ async function catchUp(context: StepContext, stage: Stage, { settings }: Ground)
 async function inputFor(
   sequence: Sequence,
   stage: Stage,
-  ground: Ground,
+  footing: Footing,
   { commit, artifacts }: Files,
   upstream: readonly StageResult[],
 ): Promise<HandoffInput> {
-  const { settings, base } = ground;
+  const { settings, base } = footing;
   const summaries = upstream
     .filter(({ summary }) => summary)
     .map(({ name, summary }) => [`${name} said`, summary]);
@@ -139,7 +139,7 @@ async function inputFor(
     manual: false,
     artifacts,
   } as const;
-  return { terms, settings, commit, base, briefing: await ground.briefing() };
+  return { terms, settings, commit, base, briefing: await footing.briefing() };
 }
 
 function standstill(children: readonly Child[]): Wait | Halt {
