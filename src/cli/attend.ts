@@ -1,18 +1,22 @@
 import { detach } from "../client/background.ts";
-import { followRun, publishRun } from "../client/follow.ts";
+import { type Delivery, deliveryOf } from "../client/delivery-facts.ts";
+import { followPilot, followRun, publishAny } from "../client/follow.ts";
 import { isTaskRun } from "../client/lookup.ts";
+import { hasSettled, isPilotRun, type PilotSummary } from "../client/pilot-summary.ts";
 import type { Project } from "../client/project.ts";
 import type { RunUpdate } from "../client/watch.ts";
-import type { RunStatus } from "../core/context.ts";
 import { isSettled, type RunState, statusOf } from "../core/state.ts";
 import { type Cli, exitCodes } from "./cli.ts";
 import { liveDisplay } from "./live.ts";
 import { formatLogLine } from "./views/log.ts";
-import { describeRun, progressLine, runCommand } from "./views/run.ts";
+import { describePilot, pilotProgress } from "./views/pilot.ts";
+import { describeRun, inBackground, progressLine, runCommand } from "./views/run.ts";
 
-export function exitCodeOf(status: RunStatus): number {
-  if (status === "passed") return exitCodes.passed;
-  if (status === "failed" || status === "cancelled") return exitCodes.failed;
+/** Work that passed but could not be sent where it was asked to go needs a person. */
+function exitCodeOf(status: PilotSummary["status"], deliveries: readonly (Delivery | null)[]): number {
+  if (status === "passed")
+    return deliveries.some((sent) => sent?.error) ? exitCodes.blocked : exitCodes.passed;
+  if (status === "failed" || status === "cancelled" || status === "stopped") return exitCodes.failed;
   return isSettled(status) ? exitCodes.blocked : exitCodes.interrupted;
 }
 
@@ -24,17 +28,15 @@ export async function attend(
   { detach: detached = false, worker = true } = {},
 ): Promise<void> {
   if (detached && !isSettled(statusOf(run))) {
-    const { result } = await publishRun(project, run.id);
+    const report = await publishAny(project, run);
     await detach(project, run.id, { worker });
-    return cli.print(
-      result,
-      () => `${run.id} goes on in the background.\n\nNext: greenbranch logs ${run.id} -f`,
-    );
+    return cli.print(report, () => inBackground(run));
   }
+  if (isPilotRun(run)) return attendPilot(cli, project, run, worker);
 
   const update = await showProgress(cli, project, run, worker);
   const { result } = update;
-  cli.exitCode = exitCodeOf(result.status);
+  cli.exitCode = exitCodeOf(result.status, [deliveryOf(update.run)]);
   if (!isSettled(result.status)) {
     const command = isTaskRun(run) ? runCommand(run) : `greenbranch resume ${run.id}`;
     cli.say(`Interrupted. Nothing is lost. To continue: ${command}`);
@@ -46,15 +48,41 @@ export async function attend(
 
 async function showProgress(cli: Cli, project: Project, run: RunState, work: boolean): Promise<RunUpdate> {
   const live = liveDisplay(cli);
-  // What happened before this command joined is in `greenbranch logs`.
-  const since = isSettled(statusOf(run)) ? Infinity : run.updatedAt;
   const onUpdate = (update: RunUpdate) => {
-    for (const line of update.lines) {
-      if (line.time >= since && (line.level !== "debug" || cli.flags.debug)) cli.say(formatLogLine(line));
-    }
+    for (const line of newLines(cli, run, update)) cli.say(formatLogLine(line));
     live.show(progressLine(update));
   };
   return followRun(project, run, { work, onUpdate, signal: cli.catchInterrupt() }).finally(() =>
     live.close(),
   );
+}
+
+async function attendPilot(cli: Cli, project: Project, run: RunState, work: boolean): Promise<void> {
+  const live = liveDisplay(cli);
+  const onUpdate = (update: RunUpdate) => {
+    for (const line of newLines(cli, run, update)) {
+      // The table shows each step, so above it go only faults and endings.
+      if (live.drawn && !cli.flags.debug && line.level !== "warn" && line.msg !== "passed") continue;
+      cli.say(`${update.result.taskId ?? "pilot"}  ${formatLogLine(line)}`);
+    }
+  };
+  const { summary } = await followPilot(project, run, {
+    work,
+    onUpdate,
+    onSummary: (now) => live.show(pilotProgress(now)),
+    signal: cli.catchInterrupt(),
+  }).finally(() => live.close());
+
+  cli.exitCode = exitCodeOf(
+    summary.status,
+    summary.tasks.map(({ delivery }) => delivery),
+  );
+  if (!hasSettled(summary)) cli.say("Interrupted. Nothing is lost. To continue, repeat the command.");
+  cli.print(summary, () => (hasSettled(summary) ? `\n${describePilot(summary)}` : ""));
+}
+
+/** What happened before this command joined the run is in `greenbranch logs`. */
+function newLines(cli: Cli, joined: RunState, { lines }: RunUpdate) {
+  const since = isSettled(statusOf(joined)) ? Infinity : joined.updatedAt;
+  return lines.filter(({ time, level }) => time >= since && (level !== "debug" || cli.flags.debug));
 }

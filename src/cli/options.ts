@@ -22,21 +22,36 @@ export interface StartFlags {
   readonly executor?: string;
   readonly retry?: boolean;
   readonly fresh?: boolean;
+  readonly push?: boolean;
+  readonly pr?: boolean;
   readonly detach?: boolean;
   readonly worker: boolean;
 }
 
 /** What `run` and `pilot` share. */
 export function withStartFlags(command: Command): Command {
-  return command
+  return withRunFlags(command)
     .option("--plan <file>", "the plan to read")
     .option("--workflow <name>", "the workflow to run (default: feature)")
+    .option("--retry", "continue after a failure or block, with today's config")
+    .option("--fresh", "start over, on a new branch");
+}
+
+/** What every command that sets a run going takes. */
+export function withRunFlags(command: Command): Command {
+  return command
     .option("--max-iterations <n>", "the most times that the executor may try", positiveInteger)
     .option("--max-cost <usd>", "the most that may be spent", usd)
-    .option("--architect <agent>", "a provider/model or a configured agent, for this run")
-    .option("--executor <agent>", "a provider/model or a configured agent, for this run")
-    .option("--retry", "continue after a failure or block, with today's config")
-    .option("--fresh", "start over, on a new branch")
+    .option(
+      "--architect <agent>",
+      "a provider/model, a configured agent, or claude, codex, gemini or opencode",
+    )
+    .option(
+      "--executor <agent>",
+      "a provider/model, a configured agent, or claude, codex, gemini or opencode",
+    )
+    .option("--push", "push each branch that is green")
+    .option("--pr", "push it and open its pull request, through gh")
     .option("--detach", "leave the work to a background worker")
     .option("--no-worker", "leave the steps to other workers, and only follow");
 }

@@ -7,11 +7,13 @@ import { fileStem } from "../plans/ids.ts";
 import { fetchBranch } from "./branch.ts";
 import { LogFile } from "./log-file.ts";
 import { isTaskRun } from "./lookup.ts";
+import type { PilotUpdate } from "./pilot-summary.ts";
 import type { Project } from "./project.ts";
 import type { RunUpdate } from "./watch.ts";
 
 const folderName = "artifacts";
 const logName = "automation.log";
+const summaryName = "pilot_run_summary.json";
 
 /** What runs leave in the repository of the machine that submitted them. */
 export class Artifacts {
@@ -20,6 +22,7 @@ export class Artifacts {
   readonly #log: LogFile;
   readonly #contents = new Map<string, string>();
   readonly #inTurn = pLimit(1);
+  #lastNews = "";
 
   constructor(project: Project) {
     const { root, commonDirectory } = project.repository;
@@ -39,12 +42,20 @@ export class Artifacts {
     // A result that says "passed" comes after the branch that it names.
     if (isSettled(result.status)) await fetchBranch(this.#project, run);
     const stem = fileStem(run.input.task.id);
-    if (adr !== undefined) await this.write(`${stem}_adr.md`, adr);
-    await this.write(`${stem}_result.json`, `${JSON.stringify(result, null, 2)}\n`);
+    if (adr !== undefined) await this.#write(`${stem}_adr.md`, adr);
+    await this.#write(`${stem}_result.json`, `${JSON.stringify(result, null, 2)}\n`);
+  }
+
+  /** Written when something but the clock has changed, and only for the project's latest pilot. */
+  async publishSummary({ run, summary }: PilotUpdate): Promise<void> {
+    const news = JSON.stringify(summary, (key, value: unknown) => (key === "durationMs" ? 0 : value));
+    if (news === this.#lastNews || !(await this.#project.engine.isLatest(run))) return;
+    await this.#write(summaryName, `${JSON.stringify(summary, null, 2)}\n`);
+    this.#lastNews = news;
   }
 
   /** Replaces a file atomically. */
-  async write(name: string, content: string): Promise<void> {
+  async #write(name: string, content: string): Promise<void> {
     if (this.#contents.get(name) === content) return;
     await this.#prepare(name);
     await writeFileAtomic(join(this.#folder, name), content);

@@ -1,10 +1,8 @@
 import type { Reason } from "../core/results.ts";
-import { latestIn, statusOf } from "../core/state.ts";
 import { branchName, taskKey } from "../plans/ids.ts";
 import type { Plan, Task } from "../plans/task.ts";
 import type { Assignment, Base, Overrides, Prerequisite } from "../steps/assignment.ts";
-import { Head } from "../steps/facts.ts";
-import { startingPoint } from "../steps/starting-point.ts";
+import { greenWorkOf, startingPoint } from "../steps/starting-point.ts";
 import { isRunOf, isTaskRun, type TaskRun } from "./lookup.ts";
 import { obtain } from "./branch.ts";
 import type { Project } from "./project.ts";
@@ -59,9 +57,15 @@ export async function assign(
 }
 
 export async function readySettings(project: Project, base: Pick<Base, "commit">, overrides: Overrides) {
+  const settings = await checkedSettings(project, base, overrides);
+  await runPreflight(project, settings);
+  return settings;
+}
+
+/** Today's settings for a base, on a machine that can serve them. */
+export async function checkedSettings(project: Project, base: Pick<Base, "commit">, overrides: Overrides) {
   const { settings, notes } = await settingsAt(project, base.commit, overrides);
   await checkMachine(project, settings);
-  await runPreflight(project, settings);
   // Other machines can start on the base only if it is on the remote.
   await project.repository.keep("bases", base.commit, settings.remote);
   for (const note of notes) project.note(note);
@@ -69,6 +73,18 @@ export async function readySettings(project: Project, base: Pick<Base, "commit">
 }
 
 export async function baseFor(project: Project, task: Task, plan: Plan | undefined): Promise<Base> {
+  const prerequisites = await prerequisitesOf(project, task, plan);
+  const base = await startingPoint(project.repository, await baseOf(project), prerequisites);
+  if ("kind" in base) throw new TaskBlocked(task, base.reason);
+  return base;
+}
+
+/** The green work that a task builds on. Throws `TaskBlocked` if the task may not start. */
+export async function prerequisitesOf(
+  project: Project,
+  task: Task,
+  plan: Plan | undefined,
+): Promise<Prerequisite[]> {
   if (task.status === "blocked" || task.status === "manual") {
     const message = `${task.id} is marked ${task.status} in ${plan?.source}. Change its status there to run it.`;
     throw new TaskBlocked(task, { code: "dependency", message });
@@ -80,28 +96,16 @@ export async function baseFor(project: Project, task: Task, plan: Plan | undefin
     const message = `${task.id} depends on ${blockers.join(", ")}, which is neither done nor passed. Run that first, or mark it done in ${plan?.source}.`;
     throw new TaskBlocked(task, { code: "dependency", message });
   }
-  const base = await startingPoint(
-    project.repository,
-    await baseOf(project),
-    passed.flatMap((work) => work ?? []),
-  );
-  if ("kind" in base) throw new TaskBlocked(task, base.reason);
-  return base;
+  return passed.flatMap((work) => work ?? []);
 }
 
 /** The green commit of a task whose latest run has passed. */
-export async function passedWork(
-  project: Project,
-  task: Task,
-  plan?: Plan,
-): Promise<Prerequisite | undefined> {
+async function passedWork(project: Project, task: Task, plan?: Plan): Promise<Prerequisite | undefined> {
   const run = await project.engine.latestOf(taskKey(task.id));
-  if (!isTaskRun(run) || statusOf(run) !== "passed" || !isRunOf(run, task, plan?.source ?? null))
-    return undefined;
-  const commit = latestIn(run, Head)?.commit;
-  if (commit === undefined) return undefined;
-  await obtain(project, run, commit);
-  return { taskId: task.id, branch: run.input.branch, commit };
+  if (!isTaskRun(run) || !isRunOf(run, task, plan?.source ?? null)) return undefined;
+  const work = greenWorkOf(run);
+  if (work) await obtain(project, run, work.commit);
+  return work;
 }
 
 export async function noteUncommitted(

@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import { SetupError } from "../core/errors.ts";
 import type { RunState } from "../core/state.ts";
 import { isTaskRun } from "./lookup.ts";
+import { isPilotRun } from "./pilot-summary.ts";
 import type { Place } from "./place.ts";
 import type { Project } from "./project.ts";
 import { checkMachine } from "./readiness.ts";
@@ -37,7 +38,7 @@ export async function detach(
 /** Detaches a run that a person has let go on, unless this shell lacks what it needs, such as its keys. */
 export async function ensureWorker(project: Project, run: RunState): Promise<boolean> {
   try {
-    if (isTaskRun(run)) await checkMachine(project, run.input.settings);
+    if (isTaskRun(run) || isPilotRun(run)) await checkMachine(project, run.input.settings);
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;
     project.note(`No worker was started here, so ${run.id} waits for one. ${error.message}`);

@@ -1,10 +1,17 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../core/errors.ts";
 import { isSettled, type RunState, statusOf } from "../core/state.ts";
 import { within } from "../engine/within.ts";
 import { Artifacts } from "./artifacts.ts";
+import { destinationOf } from "./delivery-facts.ts";
+import { sendWork } from "./delivery.ts";
+import { hasSettled, isPilotRun, type PilotSummary, type PilotUpdate, pilotViewer } from "./pilot-summary.ts";
 import type { Project } from "./project.ts";
+import type { RunResult } from "./result.ts";
 import { type RunUpdate, viewRun, watchRun } from "./watch.ts";
 import { startWorker } from "./work.ts";
+
+const pilotPollMs = 250;
 
 export interface FollowOptions {
   /** False leaves the steps to other workers. */
@@ -28,11 +35,61 @@ export async function followRun(
       options.onUpdate?.(last);
     }
   });
-  return last;
+  const destination = destinationOf(last.run);
+  if (!destination || last.result.status !== "passed" || options.signal?.aborted) return last;
+  await sendWork(project, [run.id], destination);
+  return publishRun(project, run.id);
+}
+
+export interface FollowPilotOptions extends FollowOptions {
+  readonly onSummary?: (summary: PilotSummary) => void;
+}
+
+/** As `followRun`, for a pilot and all its tasks. `onUpdate` hears of each of these runs. */
+export async function followPilot(
+  project: Project,
+  run: RunState,
+  options: FollowPilotOptions = {},
+): Promise<PilotUpdate> {
+  const publish = pilotPublisher(project, run.id, options.onUpdate);
+  let last = await publish();
+  await whileWorking(project, run, options, async () => {
+    while (!hasSettled(last.summary) && !options.signal?.aborted) {
+      await sleep(pilotPollMs);
+      last = await publish();
+      options.onSummary?.(last.summary);
+    }
+  });
+  if (options.signal?.aborted) return last;
+  const destination = destinationOf(last.run);
+  // After a cancellation or an emergency stop, nothing more should leave the machine.
+  if (!destination || !last.run.outputs.tasks || last.summary.status === "cancelled" || !last.run.ending)
+    return publish();
+  const green = last.summary.tasks.flatMap(({ status, runId }) => (status === "passed" && runId) || []);
+  await sendWork(project, green, destination);
+  return publishPilot(project, run.id);
+}
+
+function pilotPublisher(project: Project, runId: string, onUpdate?: FollowOptions["onUpdate"]) {
+  const artifacts = new Artifacts(project);
+  const view = pilotViewer(project.engine, runId, async (update) => {
+    await publishOrSay(project, () => artifacts.publish(update));
+    onUpdate?.(update);
+  });
+  return async (): Promise<PilotUpdate> => {
+    const update = await view();
+    await publishOrSay(project, () => artifacts.publishSummary(update));
+    return update;
+  };
+}
+
+/** As `publishRun`, for a pilot and all its tasks. */
+function publishPilot(project: Project, runId: string): Promise<PilotUpdate> {
+  return pilotPublisher(project, runId)();
 }
 
 /** Hosts a worker for one run for as long as `watch` takes. An interrupt does not wait for a Redis that is down. */
-export async function whileWorking(
+async function whileWorking(
   project: Project,
   run: RunState,
   { work = true, signal }: Pick<FollowOptions, "work" | "signal">,
@@ -55,7 +112,7 @@ export async function whileWorking(
 }
 
 /** The journal is the record, so a full disk or a read-only folder is no reason to stop the work. */
-export async function publishOrSay({ note }: Project, publish: () => Promise<void>): Promise<void> {
+async function publishOrSay({ note }: Project, publish: () => Promise<void>): Promise<void> {
   await publish().catch((error: unknown) => note(`Could not update artifacts/: ${messageOf(error)}`));
 }
 
@@ -64,4 +121,11 @@ export async function publishRun(project: Project, runId: string): Promise<RunUp
   const update = await viewRun(project.engine, runId);
   await publishOrSay(project, () => new Artifacts(project).publish(update));
   return update;
+}
+
+/** Publishes a pilot or any other run, and gives what `--json` prints of it. */
+export async function publishAny(project: Project, run: RunState): Promise<RunResult | PilotSummary> {
+  return isPilotRun(run)
+    ? (await publishPilot(project, run.id)).summary
+    : (await publishRun(project, run.id)).result;
 }

@@ -3,14 +3,16 @@ import type { Settings } from "../config/settings.ts";
 import { catalogueOf, workflowNamed } from "../core/catalogue.ts";
 import type { RetryChanges } from "../core/context.ts";
 import type { Fact } from "../core/facts.ts";
-import { latestIn, type RunState } from "../core/state.ts";
+import { latestIn, type RunState, viewOf } from "../core/state.ts";
 import type { Plan, Task } from "../plans/task.ts";
 import type { Assignment, Overrides } from "../steps/assignment.ts";
 import { Head, Rejected } from "../steps/facts.ts";
-import { baseFor, readySettings } from "./assign.ts";
-import { adoptedHead } from "./branch.ts";
+import { askToResolve, filesWithMarkers } from "../steps/markers.ts";
+import { baseFor, checkedSettings } from "./assign.ts";
+import { adoptedHead, obtain } from "./branch.ts";
 import type { TaskRun } from "./lookup.ts";
 import type { Project } from "./project.ts";
+import { runPreflight } from "./readiness.ts";
 
 export interface RetryRequest {
   readonly overrides?: Overrides;
@@ -24,21 +26,23 @@ export async function retryTask(
   run: TaskRun,
   request: RetryRequest = {},
 ): Promise<RunState> {
-  return project.engine.retry(run.id, project.user, await retryChanges(project, run, request));
+  const changes = await retryChanges(project, run, request);
+  await runPreflight(project, changes.input.settings);
+  return project.engine.retry(run.id, project.user, changes);
 }
 
 export async function retryChanges(
   project: Project,
   run: TaskRun,
   request: RetryRequest,
-): Promise<RetryChanges> {
+): Promise<RetryChanges & { readonly input: Assignment }> {
   const overrides = { ...run.input.overrides, ...request.overrides };
   const head = latestIn(run, Head);
   const { input, ...position } =
     head && head.earlier.length > 0
       ? await withCode(project, run, head)
       : await withoutCode(project, run, request);
-  const settings = await readySettings(project, input.base, overrides);
+  const settings = await checkedSettings(project, input.base, overrides);
   const regate = !position.restart && head && mustGateAgain(project, run, settings);
   return {
     ...(regate && { from: stepOfKind(project, run, "gate") }),
@@ -65,10 +69,19 @@ async function withoutCode(project: Project, run: TaskRun, { current }: RetryReq
 }
 
 async function withCode(project: Project, run: TaskRun, head: Head): Promise<Position> {
+  await obtain(project, run, head.commit);
   const adopted = await adoptedHead(project, run);
   if (adopted) {
     const input = { ...run.input, base: await baseUnder(project, run, adopted.commit) };
     return { input, facts: [Head(adopted)], from: stepOfKind(project, run, "gate") };
+  }
+  const unresolved = await filesWithMarkers({ ...viewOf(run), input: run.input }, project.repository);
+  if (run.ending?.reason?.code === "conflict" && unresolved.length > 0) {
+    return {
+      input: run.input,
+      facts: [askToResolve(unresolved, head)],
+      from: stepOfKind(project, run, "editor"),
+    };
   }
   if (run.ending?.reason?.code !== "no-change") return { input: run.input };
   const facts: Fact[] = [
@@ -78,7 +91,7 @@ async function withCode(project: Project, run: TaskRun, head: Head): Promise<Pos
 }
 
 /** A person may have merged the base branch in, or rebased onto it. Its commits are not the task's change. */
-async function baseUnder({ repository }: Project, { input: { base } }: TaskRun, commit: string) {
+export async function baseUnder({ repository }: Project, { input: { base } }: TaskRun, commit: string) {
   const tip = await repository.resolve(base.name);
   const fork = tip && (await repository.mergeBase(tip, commit));
   const newer = fork && !(await repository.isAncestor(fork, base.commit));

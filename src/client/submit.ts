@@ -1,8 +1,9 @@
 import { SetupError } from "../core/errors.ts";
 import { type RunState, statusOf } from "../core/state.ts";
 import { taskKey } from "../plans/ids.ts";
-import type { Overrides } from "../steps/assignment.ts";
+import { listingOf, type Overrides } from "../steps/assignment.ts";
 import { assign } from "./assign.ts";
+import { askDelivery, checkDestination } from "./delivery.ts";
 import { findRun, isRunOf, isTaskRun, type TaskRun } from "./lookup.ts";
 import type { Project } from "./project.ts";
 import { checkMachine } from "./readiness.ts";
@@ -18,18 +19,34 @@ export interface SubmitOptions {
   readonly retry?: boolean;
   /** Starts over, on a branch of its own. */
   readonly fresh?: boolean;
+  /** Pushes the branch once it is green. */
+  readonly push?: boolean;
+  /** Also opens its pull request. */
+  readonly pr?: boolean;
 }
 
 type Found = Awaited<ReturnType<typeof findTask>>;
 
 /** Starts a task's run, or gives the one that it has. Repeating this never spends twice. */
-export async function submitTask(
+export function submitTask(project: Project, text: string, options: SubmitOptions = {}): Promise<RunState> {
+  return submitting(project, options, () => runOfTask(project, text, options));
+}
+
+/** Refuses what could not be honoured before anything is spent, and notes on the run where its work is to go. */
+export async function submitting(
   project: Project,
-  text: string,
-  options: SubmitOptions = {},
+  { retry, fresh, push, pr }: SubmitOptions,
+  submit: () => Promise<RunState>,
 ): Promise<RunState> {
-  if (options.retry && options.fresh)
+  if (retry && fresh)
     throw new SetupError("--retry continues a run and --fresh starts a new one. Give one of them.");
+  if (!push && !pr) return submit();
+  const destination = pr ? "pr" : "push";
+  await checkDestination(project, destination);
+  return askDelivery(project, await submit(), destination);
+}
+
+async function runOfTask(project: Project, text: string, options: SubmitOptions): Promise<RunState> {
   const named = await findRun(project, text);
   const words = isTaskRun(named) && named.id === text ? named.input.task.id : text;
   const found = await findTask(project, words, options.plan).catch((error: unknown) => {
@@ -53,9 +70,7 @@ async function startRun(project: Project, found: Found, options: SubmitOptions, 
   }
   const assignment = await assign(project, found, options.overrides ?? {}, replacing);
   const run = await engine.start(options.workflow ?? "feature", assignment, {
-    subject: taskKey(task.id),
-    title: `${task.id}: ${task.title}`,
-    maxCostUsd: assignment.settings.limits.maxCostUsd,
+    ...listingOf(assignment),
     replacing: replacing?.id,
   });
   if (replacing) await engine.cancel(replacing.id, project.user);
@@ -85,7 +100,7 @@ async function continueRun(
   return statusOf(run) === "paused" ? project.engine.resume(run.id, project.user) : run;
 }
 
-function checkSameWork(
+export function checkSameWork(
   run: TaskRun,
   current: Found | undefined,
   { workflow = run.workflow }: SubmitOptions,
@@ -110,7 +125,7 @@ export function checkSameLimits(
   given: Overrides = {},
 ): void {
   const { maxCostUsd = Infinity } = run;
-  if ((given.maxCostUsd ?? Infinity) < maxCostUsd) {
+  if ((given.maxPilotCostUsd ?? given.maxCostUsd ?? Infinity) < maxCostUsd) {
     throw new SetupError(
       `${run.id} is under way with a cap of $${maxCostUsd}. To lower it, run \`greenbranch cancel ${run.id}\` and repeat this command with --retry.`,
     );

@@ -34,3 +34,10 @@ export async function findTask(
   const task = selectTask(plan, text);
   return plan?.tasks.includes(task) ? { task, plan } : { task };
 }
+
+/** What to give as `plan` to read again the plan that a run came from. */
+export function planFileOf({ repository }: Place, source: string | null): string | undefined {
+  if (source === null) return undefined;
+  const withoutTag = source.replace(/(?<=\.(?:jsonc?|ya?ml))#.*/i, "");
+  return isIssueUrl(source) ? source : resolve(repository.root, withoutTag);
+}

@@ -1,14 +1,13 @@
-import { execa } from "execa";
 import { z } from "zod";
 import { SetupError } from "../core/errors.ts";
 import { located, type Reading, refusal } from "./draft.ts";
+import { gh, type Shell } from "./gh.ts";
 import { criteriaIn } from "./markdown/body.ts";
 import { fieldsOn } from "./markdown/fields.ts";
 import { type Node, outlineOf } from "./markdown/outline.ts";
 import { withUnixLines } from "./source.ts";
 import type { TaskStatus } from "./task.ts";
 
-const TIMEOUT_MS = 30_000;
 const MAX_PREREQUISITES = 20;
 const ISSUE_REFERENCE = /(?:([\w.-]+\/[\w.-]+))?#(\d+)|([\w.-]+\/[\w.-]+)\/(?:issues|pull)\/(\d+)/g;
 
@@ -20,11 +19,6 @@ const Issue = z.object({
   labels: z.array(z.object({ name: z.string() })).default([]),
 });
 type Issue = z.infer<typeof Issue>;
-
-interface Shell {
-  readonly cwd: string;
-  readonly env: NodeJS.ProcessEnv;
-}
 
 /** An issue is one task. Issues that it depends on are outside the plan, so an open one blocks it. */
 export async function readIssue(link: string, shell: Shell): Promise<Reading> {
@@ -85,27 +79,11 @@ function prerequisitesOf(nodes: readonly Node[], url: string): Map<string, Node>
   return found;
 }
 
-async function viewIssue(url: string, { cwd, env }: Shell): Promise<Issue> {
+async function viewIssue(url: string, shell: Shell): Promise<Issue> {
   const fields = Object.keys(Issue.shape).join(",");
-  const result = await execa("gh", ["issue", "view", url, "--json", fields], {
-    cwd,
-    // Forced colour would put escape codes in the JSON.
-    env: { ...env, GH_PROMPT_DISABLED: "1", GH_FORCE_TTY: undefined, CLICOLOR_FORCE: undefined },
-    extendEnv: false,
-    stdin: "ignore",
-    timeout: TIMEOUT_MS,
-    reject: false,
-  });
-  if (result.code === "ENOENT") {
-    throw new SetupError(`Reading ${url} needs the GitHub CLI. Install gh, then run "gh auth login".`);
-  }
-  if (result.failed) {
-    throw new SetupError(
-      `gh could not read ${url}: ${result.stderr || result.shortMessage}\nCheck the URL and "gh auth status".`,
-    );
-  }
+  const answer = await gh(`read ${url}`, ["issue", "view", url, "--json", fields], shell);
   try {
-    return Issue.parse(JSON.parse(result.stdout));
+    return Issue.parse(JSON.parse(answer));
   } catch (cause) {
     throw new SetupError(
       `gh did not answer with an issue for ${url}. Try "gh issue view" on it, or update gh.`,

@@ -1,5 +1,6 @@
 import type { Limits, Settings } from "../config/settings.ts";
 import { SetupError } from "../core/errors.ts";
+import { taskKey } from "../plans/ids.ts";
 import type { Task } from "../plans/task.ts";
 
 /** A task and everything about it that is frozen when its run starts. */
@@ -46,4 +47,13 @@ export const Assignment = {
 export function isAssignment(value: unknown): value is Assignment {
   const fields = ["task", "settings", "base", "branch"];
   return typeof value === "object" && value !== null && fields.every((field) => field in value);
+}
+
+/** How a task's run is found, named and capped, whoever starts it. */
+export function listingOf({ task, settings }: Assignment) {
+  return {
+    subject: taskKey(task.id),
+    title: `${task.id}: ${task.title}`,
+    maxCostUsd: settings.limits.maxCostUsd,
+  };
 }

@@ -1,3 +1,4 @@
 import type { Workflow } from "../../src/index.ts";
+import { pilot as wholePlan } from "../pilot.ts";
 
-export const pilot: readonly Workflow[] = [];
+export const pilot: readonly Workflow[] = [wholePlan];

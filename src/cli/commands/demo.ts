@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { Cli } from "../cli.ts";
+import { Cli, exitCodes } from "../cli.ts";
 import { shellWord } from "../text.ts";
 
 type Execute = (args: readonly string[], cli: Cli) => Promise<number>;
@@ -8,14 +8,17 @@ export function addDemo(program: Command, cli: Cli, execute: Execute): void {
   program
     .command("demo")
     .description("run a task on a sample project, with a scripted model and no keys")
-    .action(async () => {
-      const { prepareDemo } = await import("../demo/prepare.ts");
+    .option("--pilot", "run the sample's whole plan: five tasks, with a dependency and a failure")
+    .action(async ({ pilot }: { pilot?: boolean }) => {
+      const { prepareDemo, wentAsScripted } = await import("../demo/prepare.ts");
       const demo = await prepareDemo(cli);
       try {
         const inDemo = new Cli(demo.root, demo.env, cli.builtIns);
         Object.assign(inDemo.flags, cli.flags);
-        cli.say("\n$ greenbranch run Task-105");
-        cli.exitCode = await execute(["run", "Task-105"], inDemo);
+        const args = pilot ? ["pilot"] : ["run", "Task-105"];
+        cli.say(`\n$ greenbranch ${args.join(" ")}`);
+        const code = await execute(args, inDemo);
+        cli.exitCode = pilot && (await wentAsScripted(demo.root)) ? exitCodes.passed : code;
         cli.say(`\nTo look at it, first: cd ${shellWord(demo.root)}`);
       } finally {
         await demo.close();

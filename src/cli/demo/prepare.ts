@@ -1,9 +1,11 @@
-import { cp, mkdtemp, realpath, rename, rm, writeFile } from "node:fs/promises";
+import { cp, mkdtemp, readFile, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { stringify } from "yaml";
+import type { PilotSummary } from "../../client/pilot-summary.ts";
 import { messageOf } from "../../core/errors.ts";
 import { Git } from "../../workspace/git.ts";
+import { ifPresent } from "../../workspace/paths.ts";
 import { probeSandbox } from "../../workspace/sandbox-probe.ts";
 import { KEY_VARIABLES } from "../../workspace/secrets.ts";
 import { SAMPLE_PROJECT } from "./files.ts";
@@ -88,4 +90,11 @@ async function commitEverything(git: Git): Promise<void> {
   await git.output(["init", "--initial-branch=main"], { env });
   await git.output(["add", "--force", "."], { env });
   await git.output([...identity, "commit", "--message=Add JSON over HTTP"], { env });
+}
+
+/** The pilot's one failure is part of the show. */
+export async function wentAsScripted(root: string): Promise<boolean> {
+  const text = await ifPresent(readFile(join(root, "artifacts", "pilot_run_summary.json"), "utf8"));
+  const summary: PilotSummary | undefined = text && JSON.parse(text);
+  return summary?.failed === 1 && summary.passed === summary.total - 1 && summary.rehearsal?.green === true;
 }

@@ -1,8 +1,10 @@
 import prettyMs from "pretty-ms";
+import { type Delivery, deliveryOf } from "../../client/delivery-facts.ts";
 import { isTaskRun, type TaskRun } from "../../client/lookup.ts";
+import { isPilotRun } from "../../client/pilot-summary.ts";
 import type { RunResult } from "../../client/result.ts";
 import type { RunUpdate } from "../../client/watch.ts";
-import { isSettled } from "../../core/state.ts";
+import { isSettled, type RunState } from "../../core/state.ts";
 import { summarizeVerdict } from "../../gates/report.ts";
 import type { Repository } from "../../workspace/types.ts";
 import { counted, dollars, shellWord, table } from "../text.ts";
@@ -46,6 +48,7 @@ export async function describeRun({ run, result }: RunUpdate, repository: Reposi
       })
       .join("\n"),
     await describeBranch(result, repository),
+    describeDelivery(deliveryOf(run)),
     isTaskRun(run) && `Next: ${nextCommand(run, result)}`,
   ]
     .filter(Boolean)
@@ -63,6 +66,12 @@ async function describeBranch({ branch, baseCommit, commit }: RunResult, reposit
     .map(({ path, added, removed }) => [`  ${path}`, `+${added} -${removed}`]);
   const more = files.length > maxFilesShown ? `\n  and ${files.length - maxFilesShown} more` : "";
   return `Branch ${branch}\n${table(rows)}${more}`.trimEnd();
+}
+
+export function describeDelivery(delivery: Delivery | null): string | undefined {
+  if (!delivery) return undefined;
+  if (delivery.error) return `Not delivered: ${delivery.error}`;
+  return delivery.pullRequest ? `Pull request: ${delivery.pullRequest}` : "Pushed.";
 }
 
 /** The command that continues a run. */
@@ -85,4 +94,9 @@ function nextCommand(run: TaskRun, result: RunResult): string {
     default:
       return retry;
   }
+}
+
+export function inBackground(run: RunState): string {
+  const next = isPilotRun(run) ? `status ${run.id} --watch` : `logs ${run.id} -f`;
+  return `${run.id} goes on in the background.\n\nNext: greenbranch ${next}`;
 }

@@ -1,0 +1,24 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { hasSettled, pilotViewer } from "../client/pilot-summary.ts";
+import type { Project } from "../client/project.ts";
+import type { Cli } from "./cli.ts";
+import { describePilot, pilotProgress } from "./views/pilot.ts";
+
+const refreshMs = 500;
+
+export async function showPilot(cli: Cli, { engine }: Project, runId: string, watch: boolean): Promise<void> {
+  const view = pilotViewer(engine, runId);
+  let { summary } = await view();
+  if (watch) {
+    const live = (await import("./live.ts")).liveDisplay(cli);
+    for (let shown = ""; !hasSettled(summary); { summary } = await view()) {
+      const standing = JSON.stringify(summary.tasks.map(({ status, steps }) => [status, steps]));
+      if (live.drawn) live.show(pilotProgress(summary));
+      else if (standing !== shown) cli.say(`${pilotProgress(summary)}\n`);
+      shown = standing;
+      await sleep(refreshMs);
+    }
+    live.close();
+  }
+  cli.print(summary, () => describePilot(summary));
+}

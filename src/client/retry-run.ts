@@ -1,0 +1,28 @@
+import { SetupError } from "../core/errors.ts";
+import { type RunState, statusOf } from "../core/state.ts";
+import type { Overrides } from "../steps/assignment.ts";
+import { isTaskRun } from "./lookup.ts";
+import { isPilotRun } from "./pilot-summary.ts";
+import { submitPilot } from "./pilot.ts";
+import type { Project } from "./project.ts";
+import { submitTask } from "./submit.ts";
+import { planFileOf } from "./tasks.ts";
+
+/** Continues any run that has failed, is blocked or was cancelled, as `--retry` would. */
+export async function retryRun(
+  project: Project,
+  run: RunState,
+  overrides: Overrides = {},
+): Promise<RunState> {
+  if (!run.ending || run.ending.status === "passed") {
+    throw new SetupError(`There is nothing to retry: ${run.id} is ${statusOf(run)}.`);
+  }
+  if (!(await project.engine.isLatest(run)))
+    throw new SetupError(`${run.id} has been replaced by a later run.`);
+  if (isTaskRun(run)) {
+    return submitTask(project, run.id, { retry: true, overrides, plan: planFileOf(project, run.input.plan) });
+  }
+  if (!isPilotRun(run))
+    return project.engine.retry(run.id, project.user, { maxCostUsd: overrides.maxCostUsd });
+  return submitPilot(project, [], { retry: true, overrides });
+}

@@ -1,0 +1,22 @@
+import { Git } from "../workspace/git.ts";
+import { remoteRefs } from "../workspace/remotes.ts";
+import type { Head } from "./facts.ts";
+import type { Host } from "./host.ts";
+
+/** Brings a remote's branch up to the head, unless it holds a commit that the run never had. Safe to repeat. */
+export async function pushHead({ repository, env }: Host, remote: string, branch: string, head: Head) {
+  const ref = `refs/heads/${branch}`;
+  const from = (await remoteRefs(new Git(repository.root, env), remote, ref)).get(ref) ?? null;
+  if (from === head.commit) return "moved";
+  if (from !== null && !wasHead(head, from)) return "diverged";
+  return repository.pushBranch(remote, branch, { from, to: head.commit });
+}
+
+/** The first of the earlier commits is the base, which is not the run's own. */
+export function wasHead(head: Head, commit: string): boolean {
+  return commit === head.commit || head.earlier.includes(commit, 1);
+}
+
+export function divergedOn(remote: string, branch: string): string {
+  return `The branch ${branch} on ${remote} has commits that this run did not make, so it was left alone. Merge them into your ${branch}, then retry or rebase the run.`;
+}
