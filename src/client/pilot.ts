@@ -5,7 +5,7 @@ import type { RunState } from "../core/state.ts";
 import { taskKey } from "../plans/ids.ts";
 import type { Task } from "../plans/task.ts";
 import type { Overrides } from "../steps/assignment.ts";
-import type { Batch, Entry } from "../steps/batch/input.ts";
+import { type Batch, type Entry, pilotSubject } from "../steps/batch/input.ts";
 import { greenWorkOf } from "../steps/starting-point.ts";
 import { noteUncommitted, readySettings } from "./assign.ts";
 import { entriesOf, select, type Selection, withRetry } from "./pilot-entries.ts";
@@ -17,8 +17,6 @@ import { baseOf } from "./settings.ts";
 import { checkSameLimits, type SubmitOptions, submitting } from "./submit.ts";
 import { planFileOf, requirePlan } from "./tasks.ts";
 
-/** No task's key has a sign in it. A project has one pilot at a time. */
-export const pilotSubject = "@pilot";
 const defaultConcurrency = 5;
 
 export interface PilotOptions extends SubmitOptions {

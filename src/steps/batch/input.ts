@@ -5,6 +5,9 @@ import type { Reason } from "../../core/results.ts";
 import type { Task } from "../../plans/task.ts";
 import type { Base, Overrides, Prerequisite } from "../assignment.ts";
 
+/** No task's key has a sign in it. A project has one pilot at a time. */
+export const pilotSubject = "@pilot";
+
 /** Many tasks of one plan, and everything about them that is frozen when their pilot starts or is retried. */
 export interface Batch {
   readonly plan: string;
