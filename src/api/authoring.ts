@@ -5,3 +5,7 @@ export { metadataOf, missingStages, setMetadata, type StageStatus, stageStatus }
 export { extend, type Router } from "../core/workflow.ts";
 export { type Approval, approval } from "../steps/approval.ts";
 export { exchange } from "../steps/exchange.ts";
+export { z } from "zod";
+export type { RunExport } from "../client/export.ts";
+export type { RunUpdate } from "../client/watch.ts";
+export { joinBranches } from "../steps/branches.ts";

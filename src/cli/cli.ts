@@ -65,14 +65,24 @@ export class Cli {
 
   /** For commands that start, retry or work on runs. */
   running<Value>(use: (project: Project) => Promise<Value>): Promise<Value> {
-    return this.#withProject(this.builtIns, use);
+    return this.#withProject(async (place) => {
+      const [builtIns, { configuredWorkflows }] = await Promise.all([
+        this.builtIns(),
+        import("../client/modules.ts"),
+      ]);
+      return [...new Set([...builtIns, ...(await configuredWorkflows(await place))])];
+    }, use);
   }
 
-  async #withProject<Value>(load: WorkflowLoader, use: (project: Project) => Promise<Value>): Promise<Value> {
+  async #withProject<Value>(
+    load: (place: Promise<Place>) => Promise<readonly Workflow[]>,
+    use: (project: Project) => Promise<Value>,
+  ): Promise<Value> {
+    const opening = this.place();
     const [{ openProject }, place, workflows] = await Promise.all([
       import("../client/project.ts"),
-      this.place(),
-      load(),
+      opening,
+      load(opening),
     ]);
     const onError = (error: unknown) => {
       if (this.flags.debug) this.say(`Riding out: ${messageOf(error)}`);

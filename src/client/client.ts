@@ -1,18 +1,36 @@
+import type { Workflow } from "../core/workflow.ts";
 import type { Worker } from "../engine/worker.ts";
+import type { Overrides } from "../steps/assignment.ts";
 import { type AnswerOptions, approveRun, rejectRun } from "./approvals.ts";
 import { cancelRun, pauseRun, resumeRun, stopAll } from "./control.ts";
+import { exportRun, type RunExport } from "./export.ts";
 import { type FollowOptions, followRun } from "./follow.ts";
+import { type InputOptions, submitInput } from "./inputs.ts";
 import { requireRun } from "./lookup.ts";
+import { configuredWorkflows } from "./modules.ts";
 import { type Overview, overviewOf } from "./overview.ts";
 import { openPlace, type PlaceOptions } from "./place.ts";
 import { openProject, type Project, type ProjectOptions } from "./project.ts";
 import type { RunResult } from "./result.ts";
-import { type SubmitOptions, submitTask } from "./submit.ts";
+import { submitRun } from "./start.ts";
+import type { SubmitOptions } from "./submit.ts";
 import { type RunUpdate, viewRun, watchRun } from "./watch.ts";
 import { startWorker, type WorkOptions } from "./work.ts";
 
-export async function connect(options: PlaceOptions & ProjectOptions = {}): Promise<Client> {
-  return new Client(await openProject(await openPlace(options), options));
+export type ConnectOptions = PlaceOptions & ProjectOptions;
+
+/** A workflow that is given takes the place of one of that name in the config, which is likely the same file. */
+export async function connect(
+  options: ConnectOptions = {},
+  builtIns: readonly Workflow[] = [],
+): Promise<Client> {
+  const place = await openPlace(options);
+  const { workflows: given = [] } = options;
+  const configured = (await configuredWorkflows(place)).filter(
+    ({ name }) => !given.some((own) => own.name === name),
+  );
+  const workflows = [...new Set([...builtIns, ...given, ...configured])];
+  return new Client(await openProject(place, { ...options, workflows }));
 }
 
 /** The commands of the CLI, for a program. `run` is a run id, or a task id for that task's latest run. */
@@ -25,12 +43,27 @@ export class Client {
 
   /** Starts a task, or joins its run, and works on it in this process until it settles. */
   async run(task: string, options: SubmitOptions & FollowOptions = {}): Promise<RunResult> {
-    return (await followRun(this.#project, await submitTask(this.#project, task, options), options)).result;
+    return this.wait(await this.submit(task, options), options);
   }
 
   /** Starts a task for any worker to take, and gives its run's id. */
   async submit(task: string, options?: SubmitOptions): Promise<string> {
-    return (await submitTask(this.#project, task, options)).id;
+    return (await submitRun(this.#project, task, { ...options })).id;
+  }
+
+  /** Starts a workflow on an input of its own, for any worker to take, and gives its run's id. */
+  async start<Input>(
+    workflow: Workflow<Input> | string,
+    input: NoInfer<Input>,
+    options?: InputOptions,
+  ): Promise<string> {
+    const name = typeof workflow === "string" ? workflow : workflow.name;
+    return (await submitInput(this.#project, name, input, options)).id;
+  }
+
+  /** Works on a run in this process, unless `work` is false, until it ends, is paused or needs a person. */
+  async wait(run: string, options?: FollowOptions): Promise<RunResult> {
+    return (await followRun(this.#project, await requireRun(this.#project, run), options)).result;
   }
 
   async result(run: string): Promise<RunResult> {
@@ -39,6 +72,10 @@ export class Client {
 
   async *watch(run: string, signal?: AbortSignal): AsyncGenerator<RunUpdate> {
     yield* watchRun(this.#project.engine, (await requireRun(this.#project, run)).id, signal);
+  }
+
+  async export(run: string): Promise<RunExport> {
+    return exportRun(this.#project.engine, (await requireRun(this.#project, run)).id);
   }
 
   overview(): Promise<Overview> {
@@ -55,6 +92,11 @@ export class Client {
 
   async cancel(run: string): Promise<void> {
     await cancelRun(this.#project, await requireRun(this.#project, run));
+  }
+
+  /** Continues a run that has failed, is blocked or was cancelled, with today's config. */
+  async retry(run: string, overrides?: Overrides): Promise<void> {
+    await submitRun(this.#project, (await requireRun(this.#project, run)).id, { retry: true, overrides });
   }
 
   async approve(run: string, options?: AnswerOptions): Promise<void> {

@@ -1,3 +1,4 @@
+import type { Service } from "../core/context.ts";
 import type { Workflow } from "../core/workflow.ts";
 import { type Engine, openEngine } from "../engine/engine.ts";
 import { projectId } from "../workspace/project-id.ts";
@@ -6,6 +7,8 @@ import { type Place, userOf } from "./place.ts";
 export interface ProjectOptions {
   /** Needed to start, retry and work on runs. */
   readonly workflows?: readonly Workflow[];
+  /** What this process's workers give to steps that `use` it. */
+  readonly services?: readonly (readonly [Service<unknown>, unknown])[];
   /** Hears what the user should know, such as a gate that the project lacks. */
   readonly onNote?: (note: string) => void;
   /** Hears of faults that are ridden out, such as a lost connection. */
@@ -16,13 +19,14 @@ export interface ProjectOptions {
 export interface Project extends Place {
   readonly engine: Engine;
   readonly workflows: readonly Workflow[];
+  readonly services: NonNullable<ProjectOptions["services"]>;
   /** Who is acting. */
   readonly user: string;
   readonly note: (note: string) => void;
 }
 
 export async function openProject(place: Place, options: ProjectOptions = {}): Promise<Project> {
-  const { workflows = [], onNote: note = () => {}, onError } = options;
+  const { workflows = [], services = [], onNote: note = () => {}, onError } = options;
   const { repository, config, home, env } = place;
   const engine = await openEngine({
     project: await projectId(repository, config),
@@ -33,5 +37,5 @@ export async function openProject(place: Place, options: ProjectOptions = {}): P
     onError,
     onFault: (fault) => note(fault.message),
   });
-  return { ...place, engine, workflows, user: userOf(env), note };
+  return { ...place, engine, workflows, services, user: userOf(env), note };
 }

@@ -5,6 +5,7 @@ import { isSettled, latestIn, reasonOf, type RunState, statusOf } from "../core/
 import type { Baseline, Coverage } from "../gates/verdict.ts";
 import { Head } from "../steps/facts.ts";
 import { isTaskRun } from "./lookup.ts";
+import type { StageSummary } from "./stages.ts";
 import type { Iteration, Tally, Usage } from "./tally.ts";
 
 export const resultFormat = 1;
@@ -25,6 +26,7 @@ export interface RunResult {
   readonly visitId: number;
   /** Why a run that will go on by itself is not moving now. */
   readonly waitingFor: string | null;
+  readonly stages: StageSummary;
   readonly branch: string | null;
   readonly baseCommit: string | null;
   readonly commit: string | null;
@@ -61,6 +63,7 @@ export function resultOf(run: RunState, branches: readonly RunState[], tally: Ta
     steps,
     visitId: run.visit.id,
     waitingFor,
+    stages: tally.stages.summary,
     branch: assignment?.branch ?? null,
     baseCommit: assignment?.base.commit ?? null,
     commit: head?.earlier.length ? head.commit : null,

@@ -3,6 +3,7 @@ import { isFact } from "../core/facts.ts";
 import type { Baseline, Verdict } from "../gates/verdict.ts";
 import { BaseJudged, Designed, Judged, Rejected, Reported } from "../steps/facts.ts";
 import type { Entry } from "./reader.ts";
+import { Stages } from "./stages.ts";
 
 export interface Usage {
   readonly modelCalls: number;
@@ -46,6 +47,7 @@ export function addUsage(a: Usage, b: Usage): Usage {
 /** Folds the facts of a run and its branches. */
 export class Tally {
   readonly usageByRole = new Map<string, Usage>();
+  readonly stages = new Stages();
   readonly iterations = new Map<number, Iteration>();
   /** A person's rejection is always followed by one more. */
   grantedIterations = 0;
@@ -57,17 +59,20 @@ export class Tally {
     return [...this.usageByRole.values()].reduce(addUsage, noUsage);
   }
 
-  add({ event }: Entry): void {
+  add(entry: Entry): void {
+    const { event } = entry;
+    this.stages.add(entry);
     if (event.type === "run.retried" && event.restart) this.iterations.clear();
     if (event.type !== "fact") return;
     if (isFact(event, ModelCall)) {
-      const { role } = event.data;
+      const { role, costUsd } = event.data;
       this.usageByRole.set(
         role,
         addUsage(this.usageByRole.get(role) ?? noUsage, {
           ...event.data,
           modelCalls: 1,
-          knownCostUsd: event.data.costUsd,
+          costUsd: costUsd,
+          knownCostUsd: costUsd,
         }),
       );
     } else if (isFact(event, Designed)) {

@@ -25,10 +25,7 @@ export function startWorker(project: Project, options: WorkOptions = {}): Promis
   ]);
   return project.engine.work({
     concurrency: Object.fromEntries(limits),
-    services: [
-      [Host, { repository, home, env }],
-      [Journals, project.engine],
-    ],
+    services: [[Host, { repository, home, env }], [Journals, project.engine], ...project.services],
     onlyRun: options.onlyRun,
   });
 }

@@ -16,7 +16,7 @@ export function setMetadata(context: StepContext, values: Readonly<Record<string
 }
 
 /** A step that ends with the outcome `failed` has failed, though its run may go on. */
-export function statusAfter(outcome: string): StageStatus {
+export function statusAfter(outcome: string): "completed" | "failed" {
   return outcome === "failed" ? "failed" : "completed";
 }
 

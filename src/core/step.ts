@@ -8,6 +8,8 @@ export type Queue = (typeof queues)[number];
 export interface Step<Input = unknown, Needs = unknown, Outcome extends string = string, Output = unknown> {
   /** Such as `agent` or `gate`. It lets operators' commands find a step without knowing the workflow. */
   readonly kind?: string;
+  /** The agent that it asks. A run can then be refused at its start if the config has none of that name. */
+  readonly role?: string;
   readonly queue: Queue;
   /** How often a visit may throw before the run fails. */
   readonly attempts: number;
@@ -29,4 +31,9 @@ export function step<Input, Needs, const Outcome extends string = never, Output 
   definition: Partial<Step<Input, Needs, Outcome, Output>> & Pick<Step<Input, Needs, Outcome, Output>, "run">,
 ): Step<Input, Needs, Outcome, Output> {
   return { queue: "default", attempts: 3, ...definition };
+}
+
+/** A step, and all that it runs as branches. */
+export function withBranchSteps(parent: AnyStep): AnyStep[] {
+  return [parent, ...Object.values(parent.branches ?? {}).flatMap(withBranchSteps)];
 }

@@ -1,4 +1,5 @@
 import type { RunView } from "./context.ts";
+import { messageOf, SetupError } from "./errors.ts";
 import { checkGraph, type Graph, type GraphStep, skipped } from "./graph.ts";
 import { shortHash } from "./hash.ts";
 import type { Halt } from "./results.ts";
@@ -113,6 +114,21 @@ export function extend(
   };
   const kept = [...base.nodes].filter(([stepName]) => !Object.hasOwn(steps, stepName));
   return router(name, definition, new Map(kept.map(([stepName, node]) => [stepName, diverted(node)])));
+}
+
+export function parseInput<Input>({ name, input }: Workflow<Input>, value: unknown): Input {
+  try {
+    return input.parse(value);
+  } catch (error) {
+    if (error instanceof SetupError) throw error;
+    const { issues } = error as { issues?: readonly { path?: readonly PropertyKey[]; message: string }[] };
+    const problems = issues?.map(
+      ({ path = [], message }) => `\n  ${["input", ...path.map(String)].join(".")}: ${message}`,
+    );
+    throw new SetupError(
+      `The input does not suit the workflow "${name}":${problems?.join("") ?? ` ${messageOf(error)}`}`,
+    );
+  }
 }
 
 type Outline = Pick<Workflow, "input"> & { readonly start: string; readonly version?: unknown };

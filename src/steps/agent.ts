@@ -10,7 +10,7 @@ import { type Assignment, isAssignment } from "./assignment.ts";
 import { describeTask, projectBriefing, sections } from "./briefing.ts";
 import { commitEdits, type Edits, provision } from "./edits.ts";
 import { Ground, Head } from "./facts.ts";
-import { Host, workspaceOn } from "./host.ts";
+import { agentNamed, Host, workspaceOn } from "./host.ts";
 import { type AgentResponse, openRequest, replyTo, response, Sent } from "./messages.ts";
 
 /** A run as a prompt sees it. */
@@ -43,14 +43,13 @@ export function agent(role: string, options: AgentOptions<unknown, string, unkno
   const edits = options.edits === true ? {} : options.edits;
   return step({
     kind: edits ? "editor" : "agent",
+    role,
     queue: "agent",
     async run(context: StepContext<Assignment>) {
       const { input } = context;
       const ground = groundOf(context);
       const { settings, base } = ground;
-      const configured = settings.agents[role];
-      if (!configured)
-        throw new SetupError(`No agent is named "${role}". Add it under "agents" in greenbranch.yaml.`);
+      const configured = agentNamed(settings.agents, role);
       const [{ converse }, workspace] = await Promise.all([
         import("../agents/converse.ts"),
         workspaceOn(context.use(Host), settings),

@@ -1,6 +1,7 @@
 import { secretVariables } from "../config/keys.ts";
-import type { Settings } from "../config/settings.ts";
+import type { AgentSettings, Settings } from "../config/settings.ts";
 import { defineService, type StepContext } from "../core/context.ts";
+import { SetupError } from "../core/errors.ts";
 import type { Repository, Workspace } from "../workspace/types.ts";
 
 /** The machine that a worker runs on. Runs carry commit ids and settings, never its paths or keys. */
@@ -19,4 +20,10 @@ export async function workspaceOn(host: Host, settings: Settings): Promise<Works
 
 export function workspaceOf(context: StepContext<{ readonly settings: Settings }>): Promise<Workspace> {
   return workspaceOn(context.use(Host), context.input.settings);
+}
+
+export function agentNamed(agents: Settings["agents"], role: string): AgentSettings {
+  const configured = Object.hasOwn(agents, role) ? agents[role] : undefined;
+  if (configured) return configured;
+  throw new SetupError(`No agent is named "${role}". Add it under "agents" in greenbranch.yaml.`);
 }

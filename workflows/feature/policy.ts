@@ -14,7 +14,7 @@ import {
   type RunView,
   summarizeVerdict,
 } from "../../src/index.ts";
-import { adrPath, renderAdr } from "./adr.ts";
+import { adrPath, decisionFacts, renderAdr } from "./adr.ts";
 import type { Adr, Review, Summary, Triage } from "./answers.ts";
 
 /** The outputs that the steps after `prepare` read. */
@@ -38,7 +38,10 @@ export function currentAdr({ outputs }: Run): Adr {
 
 export function designFacts(adr: Adr, { input }: RunView<Assignment>) {
   const maxIterations = iterationsByComplexity[adr.complexity];
-  return [Designed({ markdown: renderAdr(input.task, adr), confidence: adr.confidence, maxIterations })];
+  return [
+    Designed({ markdown: renderAdr(input.task, adr), confidence: adr.confidence, maxIterations }),
+    ...decisionFacts(input.task, adr),
+  ];
 }
 
 export function sureEnough({ confidence, problem }: Adr): "ok" | Halt {

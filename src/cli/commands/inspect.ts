@@ -52,4 +52,19 @@ export function addInspection(program: Command, cli: Cli): void {
       const { showLog } = await import("../status.ts");
       await cli.reading((project) => showLog(cli, project, name, follow));
     });
+
+  program
+    .command("export")
+    .description("print all that is known of a run, as JSON: stages, metadata, messages and journal")
+    .argument("<run>", "a run id, or a task id for its latest run")
+    .action(async (name: string) => {
+      const [{ exportRun }, { requireRun }] = await Promise.all([
+        import("../../client/export.ts"),
+        import("../../client/lookup.ts"),
+      ]);
+      cli.flags.json = true;
+      await cli.reading(async (project) =>
+        cli.print(await exportRun(project.engine, (await requireRun(project, name)).id), () => ""),
+      );
+    });
 }

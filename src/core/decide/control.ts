@@ -4,7 +4,7 @@ import { SetupError } from "../errors.ts";
 import { type Change, journalFormat, type RunStarted } from "../events.ts";
 import type { Fact } from "../facts.ts";
 import { isAsking } from "../state.ts";
-import type { Workflow } from "../workflow.ts";
+import { parseInput, type Workflow } from "../workflow.ts";
 import { whyUnfit } from "./attempts.ts";
 import { type Decision, factChanges } from "./decision.ts";
 import { after, enter, nodeOf } from "./routing.ts";
@@ -13,7 +13,7 @@ export type StartRequest = Omit<RunStarted, "type" | "format" | "workflow" | "sh
 
 export function start(workflow: Workflow, request: StartRequest): Change[] {
   const { name, shape, graph } = workflow;
-  const input = workflow.input.parse(request.input);
+  const input = parseInput(workflow, request.input);
   return [
     { type: "run.started", format: journalFormat, workflow: name, shape, ...request, input },
     { type: "step.entered", step: graph.start, queue: nodeOf(workflow, graph.start).step.queue },
@@ -54,7 +54,7 @@ export function retry(catalogue: Catalogue, by: string, changes: RetryChanges = 
     if (why) throw new SetupError(`Run ${state.id} cannot be retried here. ${why}`);
 
     const workflow = workflowNamed(catalogue, state.workflow);
-    const input = changes.input === undefined ? undefined : workflow.input.parse(changes.input);
+    const input = changes.input === undefined ? undefined : parseInput(workflow, changes.input);
     const retried: Change[] = [
       { type: "run.retried", by, input, maxCostUsd, restart },
       ...factChanges(facts),

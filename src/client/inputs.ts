@@ -1,0 +1,122 @@
+import { resolveAgents, resolveLimits } from "../config/resolve.ts";
+import { catalogueOf, workflowNamed } from "../core/catalogue.ts";
+import { SetupError } from "../core/errors.ts";
+import type { Fact } from "../core/facts.ts";
+import { shortHash } from "../core/hash.ts";
+import { isAsking, latestIn, type RunState } from "../core/state.ts";
+import { type AnyStep, withBranchSteps } from "../core/step.ts";
+import { parseInput, type Workflow } from "../core/workflow.ts";
+import { isAssignment, type Overrides } from "../steps/assignment.ts";
+import { Ground } from "../steps/facts.ts";
+import { agentNamed } from "../steps/host.ts";
+import type { Place } from "./place.ts";
+import type { Project } from "./project.ts";
+import { baseOf } from "./settings.ts";
+import { checkSameLimits } from "./submit.ts";
+
+export interface InputOptions {
+  /** Starts with one key share a run, so that repeating one never spends twice. Default: a new run each time. */
+  readonly key?: string;
+  readonly overrides?: Overrides;
+  /** Continues the key's run if it has failed, is blocked or was cancelled. */
+  readonly retry?: boolean;
+  /** Replaces the key's run. */
+  readonly fresh?: boolean;
+}
+
+/** Starts a workflow that has an input of its own in place of a task. */
+export async function submitInput(
+  project: Project,
+  name: string,
+  input: unknown,
+  options: InputOptions = {},
+): Promise<RunState> {
+  const { engine, config, user } = project;
+  const { key, overrides = {}, fresh } = options;
+  const workflow = workflowIn(project, name);
+  if (isAssignment(parseInput(workflow, input))) {
+    throw new SetupError(
+      `"${name}" was given a task as its input. Name the task instead: \`greenbranch run TASK\`.`,
+    );
+  }
+  const subject = key === undefined ? undefined : `${name}:${shortHash(key, 16)}`;
+  const earlier = subject === undefined ? undefined : await engine.latestOf(subject);
+  if (earlier && !fresh) return continueInputRun(project, earlier, options);
+
+  const request = {
+    subject,
+    title: name,
+    replacing: earlier?.id,
+    maxCostUsd: resolveLimits(config, overrides).maxCostUsd,
+    facts: await groundFacts(project, workflow, overrides),
+  };
+  const run = await engine.start(workflow, input, request);
+  if (earlier) await engine.cancel(earlier.id, user);
+  return run;
+}
+
+/** A retry takes up today's agents, and keeps the commit that they read. */
+export async function continueInputRun(
+  project: Project,
+  run: RunState,
+  { overrides = {}, retry }: Pick<InputOptions, "overrides" | "retry">,
+): Promise<RunState> {
+  const { engine, user } = project;
+  if (retry && (run.ending ? run.ending.status !== "passed" : isAsking(run))) {
+    const facts = await groundFacts(
+      project,
+      workflowIn(project, run.workflow),
+      overrides,
+      latestIn(run, Ground)?.base,
+    );
+    await engine.retry(run.id, user, { facts, maxCostUsd: overrides.maxCostUsd });
+  } else if (!run.ending) {
+    checkSameLimits(project, { ...run, input: { overrides: { maxCostUsd: run.maxCostUsd } } }, overrides);
+  }
+  return engine.resume(run.id, user);
+}
+
+export function workflowIn({ workflows }: Project, name: string): Workflow {
+  return workflowNamed(catalogueOf(workflows), name);
+}
+
+/** A workflow without agents needs no key, and one with them is refused before it spends if any is lacking. */
+async function groundFacts(
+  place: Place,
+  { nodes }: Workflow,
+  overrides: Overrides,
+  base?: Ground["base"],
+): Promise<Fact[]> {
+  const steps: AnyStep[] = [...nodes.values()].flatMap(({ step }) => withBranchSteps(step));
+  if (!steps.some(({ kind }) => kind === "agent")) return [];
+  const ground = await groundFor(place, overrides);
+  const { agents } = ground.settings;
+  const roles = steps.flatMap(({ role }) => role ?? []);
+  const { checkAgents } = await import("../agents/readiness.ts");
+  checkAgents(Object.fromEntries(roles.map((role) => [role, agentNamed(agents, role)])), place.env);
+  return [Ground({ ...ground, base: base ?? ground.base })];
+}
+
+/** Today's agents and base, for agents that only read: they need no gates and no install. */
+export async function groundFor(place: Place, overrides: Overrides = {}): Promise<Ground> {
+  const { config, env, repository } = place;
+  const { directory = ".", remote = null, sandbox } = config;
+  const base = await baseOf(place);
+  await repository.keep("bases", base.commit, remote);
+  return {
+    base,
+    settings: {
+      agents: resolveAgents(config, env, overrides).agents,
+      limits: resolveLimits(config, overrides),
+      directory,
+      remote,
+      sandbox: sandbox !== false && { network: false, read: [], env: [], ...(sandbox !== true && sandbox) },
+      install: null,
+      gates: [],
+      fix: null,
+      coverage: null,
+      redBase: "block",
+      preflight: [],
+    },
+  };
+}

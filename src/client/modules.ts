@@ -1,0 +1,46 @@
+import { readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { messageOf, SetupError } from "../core/errors.ts";
+import type { Workflow } from "../core/workflow.ts";
+import type { Place } from "./place.ts";
+
+const packageName = "greenbranch";
+
+/** The workflows that the config names. The files are the user's own, and run unconfined like any build script. */
+export async function configuredWorkflows({ config, repository }: Place): Promise<Workflow[]> {
+  const workflows: Workflow[] = [];
+  for (const file of new Set(config.workflows)) {
+    try {
+      workflows.push(...(await loadModule(resolve(repository.root, file), repository.root)));
+    } catch (cause) {
+      const problem = messageOf(cause).replace(/\nRequire stack:[^]*/, "");
+      throw new SetupError(`${file}, named under "workflows" in greenbranch.yaml, did not load: ${problem}`, {
+        cause,
+      });
+    }
+  }
+  return workflows;
+}
+
+async function loadModule(filename: string, root: string): Promise<Workflow[]> {
+  const source = await readFile(filename, "utf8");
+  const { createJiti } = await import("jiti");
+  const from = join(root, "greenbranch.yaml");
+  // The package's name means the copy that is running, whatever the project has installed.
+  const virtualModules: Record<string, unknown> = { [packageName]: await import(packageName) };
+  if (!createJiti(filename).esmResolve("zod", { try: true })) virtualModules.zod = await import("zod");
+
+  const jiti = createJiti(from, { virtualModules, fsCache: false });
+  // Left to itself, jiti hands plain JavaScript to Node, which knows nothing of the virtual modules.
+  const exports: unknown = await jiti.evalModule(source, { filename, async: true, forceTranspile: true });
+  const workflows = [exports, ...Object.values(exports ?? {})].flat().filter(isWorkflow);
+  if (workflows.length > 0) return workflows;
+  throw new Error("it exports no workflow. Export what `workflow(...).at(...)` returns.");
+}
+
+/** One that still lacks a route counts, so that the catalogue can say which. */
+function isWorkflow(value: unknown): value is Workflow {
+  return (
+    typeof value === "object" && value !== null && ("shape" in value ? "nodes" in value : "unrouted" in value)
+  );
+}

@@ -1,0 +1,72 @@
+import { readFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import { z } from "zod";
+import { messageOf, SetupError } from "../core/errors.ts";
+import type { RunState } from "../core/state.ts";
+import { parseInput, type Workflow } from "../core/workflow.ts";
+import { isAssignment } from "../steps/assignment.ts";
+import { continueInputRun, submitInput, workflowIn } from "./inputs.ts";
+import { isTaskRun } from "./lookup.ts";
+import type { Project } from "./project.ts";
+import { type SubmitOptions, submitTask } from "./submit.ts";
+
+const maxInputBytes = 1_000_000;
+
+export interface RunRequest extends SubmitOptions {
+  /** JSON, or `@` and the name of a file that holds it. */
+  readonly input?: string;
+}
+
+/** What `run` does with its words: a task, the id of any run, or a workflow with an input of its own. */
+export async function submitRun(
+  project: Project,
+  text: string | undefined,
+  request: RunRequest,
+): Promise<RunState> {
+  const { workflow: name, input, retry, fresh } = request;
+  if (retry && fresh)
+    throw new SetupError("--retry continues a run and --fresh starts a new one. Give one of them.");
+  if (text === undefined) {
+    if (name === undefined) throw new SetupError("Name a task, or a workflow with --workflow.");
+    return submitKeyed(project, name, input === undefined ? {} : await readInput(project, input), request);
+  }
+  if (input !== undefined) throw new SetupError("Give a task or --input, not both.");
+
+  const run = await project.engine.find(text);
+  if (run && !isTaskRun(run)) {
+    if (!fresh) return continueInputRun(project, run, request);
+    throw new SetupError("To start over, repeat the command that started this run, with --fresh.");
+  }
+  if (name !== undefined && !takesTask(workflowIn(project, name))) {
+    throw new SetupError(`The workflow "${name}" takes no task. Run it with --workflow and --input alone.`);
+  }
+  return submitTask(project, text, request);
+}
+
+/** The input is the key, so repeating the command joins its run, as it does for a task. */
+function submitKeyed(project: Project, name: string, input: unknown, request: RunRequest): Promise<RunState> {
+  const key = JSON.stringify(parseInput(workflowIn(project, name), input) ?? null);
+  return submitInput(project, name, input, { ...request, key });
+}
+
+async function readInput({ cwd }: Project, argument: string): Promise<unknown> {
+  const file = argument.startsWith("@") ? argument.slice(1) : undefined;
+  try {
+    const bytes = file === undefined ? Buffer.from(argument) : await readFile(resolve(cwd, file));
+    if (bytes.length > maxInputBytes)
+      throw new Error("it is over the limit of 1 MB. Pass large data by its path");
+    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+  } catch (error) {
+    const hint = file === undefined ? ` Give JSON, such as '{"name":"value"}', or @file.` : "";
+    throw new SetupError(`${file ?? "--input"} cannot be read as JSON: ${messageOf(error)}.${hint}`);
+  }
+}
+
+/** A schema that is not meant for a task refuses one, or strips it bare. */
+function takesTask(workflow: Workflow): boolean {
+  try {
+    return isAssignment(workflow.input.parse({ task: {}, settings: {}, base: {}, branch: "" }));
+  } catch (error) {
+    return !(error instanceof z.core.$ZodError);
+  }
+}
