@@ -1,8 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import type { z } from "zod";
 import { messageOf, SetupError } from "../core/errors.ts";
 import { problemsOf, wording } from "./problems.ts";
 import { type Config, configSchema } from "./schema.ts";
@@ -31,23 +32,28 @@ export async function loadConfig(root: string): Promise<Config> {
   const [file, other] = CONFIG_FILES.filter((name) => existsSync(join(root, name)));
   if (!file) return {};
   if (other) throw new SetupError(`Both ${file} and ${other} exist. Keep one.`);
-  return parseConfig(await readText(root, file), file);
+  return readYaml(root, file, configSchema);
+}
+
+/** A file that a person wrote, with each of its faults named by line. */
+export async function readYaml<T>(root: string, file: string, schema: z.ZodType<T>): Promise<T> {
+  return parseYaml(await readText(root, file), file, schema);
 }
 
 async function readText(root: string, file: string): Promise<string> {
   const unreadable = (error: unknown): never => {
     throw new SetupError(`${file} cannot be read: ${messageOf(error)}`);
   };
-  const stats = await stat(join(root, file)).catch(unreadable);
+  const stats = await stat(resolve(root, file)).catch(unreadable);
   if (!stats.isFile()) throw new SetupError(`${file} is not a file. Remove or rename it.`);
   if (stats.size > MAX_BYTES) throw new SetupError(`${file} is over the limit of ${MAX_BYTES / 1000} KB.`);
-  const bytes = await readFile(join(root, file)).catch(unreadable);
+  const bytes = await readFile(resolve(root, file)).catch(unreadable);
   if (!isUtf8(bytes) || bytes.includes(0)) throw new SetupError(`${file} is not UTF-8. Save it as UTF-8.`);
   // Text copied from a web page brings no-break spaces, which YAML and shells take for letters.
   return new TextDecoder().decode(bytes).replaceAll(/\r\n?/g, "\n").replaceAll("\u00A0", " ");
 }
 
-function parseConfig(text: string, file: string): Config {
+function parseYaml<T>(text: string, file: string, schema: z.ZodType<T>): T {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, stringKeys: true });
   const at = (offset: number) => `${file}:${lineCounter.linePos(offset).line}`;
@@ -59,9 +65,9 @@ function parseConfig(text: string, file: string): Config {
   const [fault] = [...document.errors, ...document.warnings];
   if (fault) throw new SetupError(`${at(fault.pos[0])}: ${SYNTAX_HELP[fault.code] ?? `${fault.message}.`}`);
 
-  const result = configSchema.safeParse(valueOf(document, file), { error: wording });
+  const result = schema.safeParse(valueOf(document, file), { error: wording });
   if (result.success) return result.data;
-  const problems = result.error.issues.flatMap((issue) => problemsOf(issue)).slice(0, MAX_PROBLEMS);
+  const problems = result.error.issues.flatMap((issue) => problemsOf(issue, schema)).slice(0, MAX_PROBLEMS);
   throw new SetupError(
     problems.map(({ path, message }) => `${at(offsetOf(document, path))}: ${message}`).join("\n"),
   );

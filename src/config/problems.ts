@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { configSchema } from "./schema.ts";
 import { suggest } from "./suggest.ts";
 
 export interface Problem {
@@ -18,22 +17,26 @@ const KINDS: Readonly<Record<string, string>> = {
 };
 
 /** A schema issue in the user's words. Values are never quoted: one may be a key pasted by mistake. */
-export function problemsOf(issue: z.core.$ZodIssue, parent: readonly PropertyKey[] = []): Problem[] {
+export function problemsOf(
+  issue: z.core.$ZodIssue,
+  schema: z.ZodType,
+  parent: readonly PropertyKey[] = [],
+): Problem[] {
   const path = [...parent, ...issue.path];
   const problem = (text: string) => [{ path, message: `${path.join(".") || "The file"} ${text}.` }];
   switch (issue.code) {
     case "unrecognized_keys":
       return issue.keys.map((key) => ({
         path: [...path, key],
-        message: `Unknown key "${[...path, key].join(".")}". ${suggest(key, keysAt(configSchema, path))}`,
+        message: `Unknown key "${[...path, key].join(".")}". ${suggest(key, keysAt(schema, path))}`,
       }));
     case "invalid_union": {
       const meant = issue.errors.find((issues) => !issues.some(isWrongKind));
-      if (meant) return meant.flatMap((inner) => problemsOf(inner, path));
+      if (meant) return meant.flatMap((inner) => problemsOf(inner, schema, path));
       return problem(`must be ${[...new Set(issue.errors.flat().map(expectation))].join(", or ")}`);
     }
     case "invalid_key":
-      return issue.issues.flatMap((inner) => problemsOf(inner, path));
+      return issue.issues.flatMap((inner) => problemsOf(inner, schema, path));
     default:
       return problem(issue.message);
   }
