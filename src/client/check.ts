@@ -4,6 +4,7 @@ import type { Baseline, GateResult, Verdict } from "../gates/verdict.ts";
 import { openWorkspace } from "../workspace/workspace.ts";
 import type { Place } from "./place.ts";
 import { checkGateTools } from "./readiness.ts";
+import { keyVariablesOf } from "./secrets.ts";
 import { baseOf, gateSettingsAt } from "./settings.ts";
 
 export interface CheckOptions {
@@ -22,7 +23,7 @@ export interface CheckResult extends Verdict {
 
 /** A run's gate, on the current commit. It needs no model and no Redis. */
 export async function checkHead(place: Place, options: CheckOptions = {}): Promise<CheckResult> {
-  const { repository, config } = place;
+  const { repository } = place;
   const { signal = new AbortController().signal, onNote, onGate } = options;
   const [tip, { commit }] = await Promise.all([baseOf(place, options.base), baseOf(place, "HEAD")]);
   const base = await repository.mergeBase(tip.commit, commit);
@@ -39,10 +40,7 @@ export async function checkHead(place: Place, options: CheckOptions = {}): Promi
     notes.push("Uncommitted changes are left out: the last commit is checked.");
   for (const note of notes) onNote?.(note);
 
-  const secretEnv = Object.values(config.agents ?? {}).flatMap(
-    (agent) => (typeof agent === "object" && "apiKeyEnv" in agent && agent.apiKeyEnv) || [],
-  );
-  const workspace = await openWorkspace({ ...place, settings, secretEnv });
+  const workspace = await openWorkspace({ ...place, settings, secretEnv: keyVariablesOf(place) });
   const { verdict, baseline } = await checkCommit({ workspace, settings, base, commit, signal, onGate });
   for (const note of baseline.notes) onNote?.(note);
   return {

@@ -3,7 +3,7 @@ import { blameOnBase } from "./blame.ts";
 import { clearReport, hasUsableReport } from "./line-coverage/report-file.ts";
 import { signOf } from "./environment.ts";
 import { failedCheck, failedResult, flakyResult, passedResult } from "./results.ts";
-import { rewriteOf, type Rewrite } from "./rewrite.ts";
+import { neverSettles, rewriteOf, rewritesAgain } from "./rewrite.ts";
 import { failedInstall, runGate, withSite, type GateContext, type GateRun, type Site } from "./run.ts";
 import { failureKeys, whyIntolerable } from "./tolerance.ts";
 import type { Baseline, GateResult } from "./verdict.ts";
@@ -21,16 +21,18 @@ interface Settled {
 type CoverageChoice = Pick<Baseline, "coverage" | "notes">;
 
 /** Installs and runs every gate on the base. */
-export function runOnBase(request: BaseRequest): Promise<{ baseline: Baseline; rewrite: Rewrite }> {
+export function runOnBase(request: BaseRequest): Promise<Baseline> {
   const { base, settings } = request;
   return withSite(request, { commit: base, base }, async (site) => {
     let choice: CoverageChoice = {
       coverage: settings.coverage ? (settings.coverage.variant ? "variant" : "gates") : "none",
       notes: [],
     };
-    const faulty = (gates: GateResult[]) => ({
-      baseline: { commit: base, status: "environment" as const, gates, ...choice },
-      rewrite: {},
+    const faulty = (gates: GateResult[]): Baseline => ({
+      commit: base,
+      status: "environment",
+      gates,
+      ...choice,
     });
 
     const install = await failedInstall(site);
@@ -58,23 +60,29 @@ export function runOnBase(request: BaseRequest): Promise<{ baseline: Baseline; r
       const report = settings.coverage?.report;
       // Without a test there may be nothing to report yet.
       if (green && !gates.some((gate) => gate.testCount === 0)) {
-        const note = `No gate writes ${report} with the source files in it. Have one write it, or correct \`coverage\` in greenbranch.yaml.`;
+        const note = `No gate writes ${report} as lcov, Istanbul JSON or Cobertura with the source files in it. Have one write it, or correct \`coverage\` in greenbranch.yaml.`;
         return faulty([...gates, failedCheck("coverage", { class: "environment", note }, [])]);
       }
       if (!green && settings.redBase === "tolerate")
         choice = unmeasured(`the failing gates do not write ${report}`);
     }
 
+    const rewrite = await rewriteOf(site);
+    if (rewrite.rewrittenTree !== undefined && (await rewritesAgain(site, rewrite))) {
+      const note = neverSettles(rewrite.rewrittenPaths ?? []);
+      return faulty([...gates, failedCheck("rewrite", { class: "environment", note }, [])]);
+    }
+
     const { tolerable, notes } = await toleranceOf(site, settled);
-    const baseline: Baseline = {
+    return {
       commit: base,
       status: green ? "green" : "red",
       gates,
       coverage: choice.coverage,
       ...(tolerable.length > 0 && { tolerable }),
       notes: [...choice.notes, ...notes],
+      ...rewrite,
     };
-    return { baseline, rewrite: await rewriteOf(site) };
   });
 }
 

@@ -30,7 +30,9 @@ export async function baselineOf(request: BaselineRequest): Promise<Baseline> {
   const cached = async () => {
     const stored = await readStored(file);
     const outdated = request.refresh && stored?.baseline.status === "red" && stored.measuredAt < askedAt;
-    return outdated ? undefined : stored?.baseline;
+    return outdated || (await isPruned(request, stored?.baseline.rewrittenTree))
+      ? undefined
+      : stored?.baseline;
   };
 
   const known = await cached();
@@ -39,7 +41,7 @@ export async function baselineOf(request: BaselineRequest): Promise<Baseline> {
   try {
     const measuredMeanwhile = await cached();
     if (measuredMeanwhile) return measuredMeanwhile;
-    const { baseline } = await runOnBase(request);
+    const baseline = await runOnBase(request);
     if (baseline.status !== "environment") {
       const stored: Stored = { formatVersion: FORMAT_VERSION, measuredAt: Date.now(), baseline };
       await writeFileAtomic(file, JSON.stringify(stored));
@@ -65,6 +67,11 @@ async function cacheFile({ workspace, settings, base }: BaseRequest): Promise<st
   const folder = join(workspace.cacheDirectory, "baselines");
   await mkdir(folder, { recursive: true });
   return join(folder, `${base}-${key}.json`);
+}
+
+/** No ref holds the tree that the gates left, so git may have collected it. */
+async function isPruned({ workspace }: BaseRequest, tree: string | undefined): Promise<boolean> {
+  return tree !== undefined && !(await workspace.repository.treeOf(tree).catch(() => undefined));
 }
 
 async function readStored(file: string): Promise<Stored | undefined> {

@@ -34,7 +34,7 @@ export async function blame(
   const uninstalled = await uninstalledSign(trial, run);
   if (uninstalled && !trial.settings.install) return environment(uninstalled);
   const sign = uninstalled ?? signOf(run);
-  if (!sign && !(unexplained && wasSteadilyGreen(trial, gate))) return classify(run);
+  if (!sign && !(firstFailure && unexplained && wasSteadilyGreen(trial, gate))) return classify(run);
 
   // A failed build leaves later gates without their programs, so only the first failure can be taken as read.
   if (sign && firstFailure && isBeyondChange(trial, run, sign)) return environment(sign);

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import type { FileChange } from "../workspace/types.ts";
+import type { ChangedLine, FileChange, Repository } from "../workspace/types.ts";
+import { languageOf } from "./line-coverage/source-files.ts";
 import type { Diagnostic } from "./verdict.ts";
 
 const MANIFEST =
@@ -7,6 +8,33 @@ const MANIFEST =
 const LOCK_FILE = /^(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|.*\.lockb?)$/;
 const IMPORT_LINE = /\b(?:import|from|require|use)\b/;
 const FOLDER_MODULES = new Set(["index", "__init__", "mod"]);
+
+/** Git shows no lines of a source file that holds a NUL or has the `-diff` attribute, yet its code runs. */
+export async function changesBetween(
+  repository: Repository,
+  from: string,
+  to: string,
+): Promise<FileChange[]> {
+  const changes: FileChange[] = [];
+  const linesAt = async (tree: string, path: string) =>
+    (await repository.readFile(tree, path))?.split(/\r?\n/) ?? [];
+  for (const change of await repository.changes(from, to)) {
+    if (change.binary && languageOf(change.path) !== undefined) {
+      const [before, after] = await Promise.all([linesAt(from, change.oldPath), linesAt(to, change.path)]);
+      changes.push({
+        ...change,
+        added: linesMissingFrom(before, after),
+        removed: linesMissingFrom(after, before),
+      });
+    } else changes.push(change);
+  }
+  return changes;
+}
+
+function linesMissingFrom(others: readonly string[], lines: readonly string[]): ChangedLine[] {
+  const known = new Set(others);
+  return lines.flatMap((text, index) => (known.has(text) ? [] : { line: index + 1, text }));
+}
 
 /** What a commit changed, for asking whether that can account for a failure. */
 export class Change {

@@ -16,7 +16,8 @@ export async function checkCommit(request: CheckRequest): Promise<{ verdict: Ver
 
 /** With no change, one fresh run of the gates is both the baseline and the verdict. */
 async function checkBase(request: CheckRequest): Promise<{ verdict: Verdict; baseline: Baseline }> {
-  const { baseline, rewrite } = await runOnBase(request);
+  const baseline = await runOnBase(request);
+  const { rewrittenTree, rewrittenPaths } = baseline;
   const gates = baseline.gates.map((gate) =>
     baseline.tolerable?.some((entry) => entry.gate === gate.name)
       ? tolerated(gate)
@@ -27,7 +28,7 @@ async function checkBase(request: CheckRequest): Promise<{ verdict: Verdict; bas
   const min = request.settings.coverage?.min;
   const measured = min !== undefined && baseline.coverage !== "none" && gates.every((gate) => gate.passed);
   const coverage = measured ? { changedLines: 100, min, uncovered: [] } : null;
-  return { verdict: verdictOf({ gates, coverage, findings: [], ...rewrite }), baseline };
+  return { verdict: verdictOf({ gates, coverage, findings: [], rewrittenTree, rewrittenPaths }), baseline };
 }
 
 function tolerated({ name, exitCode, durationMs, testCount, diagnostics }: GateResult): GateResult {

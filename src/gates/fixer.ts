@@ -29,7 +29,8 @@ export async function runFixer({
     const { exitCode, timedOut } = await checkout.run(settings.fix, { timeoutMs });
     // A fixer exits with an error when faults remain, but one that was killed may have left a file half written.
     if (timedOut || exitCode === null || exitCode > 128) return tree;
-    return await repository.takePaths(tree, await checkout.snapshot(), paths);
+    const fixable = new Set(paths);
+    return await checkout.snapshot((path) => fixable.has(path));
   } finally {
     await checkout.release();
   }

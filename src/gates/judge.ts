@@ -1,6 +1,6 @@
 import type { Gate } from "../config/settings.ts";
 import { blame, blameInstall, changeExplains, type Trial } from "./blame.ts";
-import { Change } from "./change.ts";
+import { Change, changesBetween } from "./change.ts";
 import { judgeCoverage } from "./line-coverage/judge.ts";
 import { clearReport } from "./line-coverage/report-file.ts";
 import { findInventedImports } from "./imports/invented.ts";
@@ -9,7 +9,7 @@ import { rewriteOf } from "./rewrite.ts";
 import { failedInstall, gatesFor, runGate, withSite, type GateContext, type GateRun } from "./run.ts";
 import { fewerTests, requireTests } from "./test-count.ts";
 import { compare } from "./tolerance.ts";
-import type { Baseline, GateResult, Verdict } from "./verdict.ts";
+import type { Baseline, Finding, GateResult, Verdict } from "./verdict.ts";
 import { findWeakening } from "./weakening/findings.ts";
 
 export interface JudgeRequest extends GateContext {
@@ -30,7 +30,7 @@ export async function judge(request: JudgeRequest): Promise<Verdict> {
   const { workspace, settings, baseline, commit, allowedPackages = [], acceptedFindings = [] } = request;
   const { repository } = workspace;
   const base = baseline.commit;
-  const changes = await repository.changes(base, commit);
+  const changes = await changesBetween(repository, base, commit);
   const [invented, weakening] = await Promise.all([
     findInventedImports({ repository, base, commit, changes, directory: settings.directory }),
     findWeakening({ repository, base, commit, changes, settings, allowedPackages }),
@@ -45,13 +45,27 @@ export async function judge(request: JudgeRequest): Promise<Verdict> {
   if (invented.length > 0) {
     record(failedCheck("imports", { class: "tactical" }, invented));
   } else {
-    const change = new Change(changes);
+    // What the gates rewrite on the base too, such as old formatting, is not the change's to cover with tests.
+    const { rewrittenTree } = baseline;
+    const change = new Change(
+      rewrittenTree ? await changesBetween(repository, rewrittenTree, commit) : changes,
+    );
     outcome = await withSite(request, { commit, base }, (site) =>
       runAll({ ...site, baseline, change }, record),
     );
   }
-  const findings = [...weakening, ...outcome.findings].filter(({ id }) => !acceptedFindings.includes(id));
+  const findings = unaccepted([...weakening, ...outcome.findings], acceptedFindings);
   return verdictOf({ ...outcome, gates, findings });
+}
+
+/** To approve the loss of a test is to approve the lower count, which shows only once the gate passes. */
+function unaccepted(findings: readonly Finding[], accepted: readonly string[]): Finding[] {
+  const mayRunFewer = findings.some(
+    ({ id, kind }) => accepted.includes(id) && (kind === "test-deleted" || kind === "test-skipped"),
+  );
+  return findings.filter(
+    ({ id, kind }) => !accepted.includes(id) && !(mayRunFewer && kind === "fewer-tests"),
+  );
 }
 
 /** Goes on after a failure, so that one repair sees everything that is wrong. */
@@ -75,7 +89,7 @@ async function runAll(trial: Trial, record: (result: GateResult) => void): Promi
     findings.push(...fewerTests(result, onBase));
     if (result.class === "environment") return { coverage: null, findings };
     allPassed &&= result.passed;
-    testsFailed ||= !result.passed && (run.timedOut || run.problems.some(({ test }) => test !== undefined));
+    testsFailed ||= !result.passed && (run.timedOut || hasFailedTest(run));
   }
 
   // Tests that stop halfway leave lines unrun that they do cover.
@@ -90,7 +104,9 @@ async function judgeGate(
   firstFailure: boolean,
 ): Promise<{ run: GateRun; result: GateResult }> {
   const first = await runCounting(trial, gate);
-  const unexplained = first.failed && firstFailure && !(await changeExplains(trial, first));
+  // An earlier failure may be why a gate cannot start, but a test that did run may be flaky all the same.
+  const mayBeFlaky = first.failed && (firstFailure || hasFailedTest(first));
+  const unexplained = mayBeFlaky && !(await changeExplains(trial, first));
   const last = unexplained ? await runCounting(trial, gate) : first;
 
   const tolerated = last.tolerated && { tolerated: diagnosticsOf(last.tolerated) };
@@ -104,6 +120,10 @@ async function judgeGate(
     run: last,
     result: { ...(last === first ? passedResult(last) : flakyResult(first, last)), ...tolerated },
   };
+}
+
+function hasFailedTest({ problems }: GateRun): boolean {
+  return problems.some(({ test }) => test !== undefined);
 }
 
 /** Runs a gate, and counts only the failures that are not tolerated. */

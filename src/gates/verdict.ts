@@ -55,8 +55,16 @@ export interface Finding {
   readonly message: string;
 }
 
+/** What the gates did to a commit's own files, if anything. A verdict that has one is never a pass. */
+export interface Rewrite {
+  /** The tree as they left it. */
+  readonly rewrittenTree?: string;
+  /** The first of the files that they changed. */
+  readonly rewrittenPaths?: readonly string[];
+}
+
 /** The gates on the base commit. */
-export interface Baseline {
+export interface Baseline extends Rewrite {
   readonly commit: string;
   readonly status: "green" | "red" | "environment";
   readonly gates: readonly GateResult[];
@@ -68,7 +76,7 @@ export interface Baseline {
   readonly notes: readonly string[];
 }
 
-export interface Verdict {
+export interface Verdict extends Rewrite {
   /** Every gate ran and passed on exactly this commit's tree, coverage is met, and there is no finding. */
   readonly passed: boolean;
   /** The worst class. Null for a pass. */
@@ -79,8 +87,4 @@ export interface Verdict {
   readonly gates: readonly GateResult[];
   readonly coverage: Coverage | null;
   readonly findings: readonly Finding[];
-  /** The tree as the gates left it, if they changed files. Such a verdict is never a pass. */
-  readonly rewrittenTree?: string;
-  /** The first of the files that they changed. */
-  readonly rewrittenPaths?: readonly string[];
 }

@@ -61,28 +61,41 @@ function verdictInHand(context: Context): Verdict | undefined {
 }
 
 async function judgeHead(context: Context, workspace: Workspace): Promise<Verdict | Halt> {
-  const { judge } = await import("../gates/judge.ts");
+  const [{ judge }, { neverSettles }] = await Promise.all([
+    import("../gates/judge.ts"),
+    import("../gates/rewrite.ts"),
+  ]);
   const baseline = await measureBase(context, workspace);
   const objected = objectionTo(baseline, context.input);
   if (objected) return objected;
 
-  const judgeNow = () =>
+  const judgeAt = (commit: string) =>
     judge({
       workspace,
       settings: context.input.settings,
       baseline,
-      commit: headOf(context).commit,
+      commit,
       signal: context.signal,
       allowedPackages: context.latest(Provisioned)?.packages,
       acceptedFindings: context.latest(FindingsApproved)?.ids,
     });
-  const verdict = await judgeNow();
+  const { commit } = headOf(context);
+  const verdict = await judgeAt(commit);
   if (verdict.rewrittenTree === undefined) return verdict;
-  await commitWork(context, workspace, {
-    tree: verdict.rewrittenTree,
-    message: "style: keep what the gates rewrote",
-  });
-  return judgeNow();
+
+  // A rewrite goes on the branch only if the gates then leave it alone, as a formatter does and a log does not.
+  const work = { tree: verdict.rewrittenTree, message: "style: keep what the gates rewrote" };
+  const again = await judgeAt(
+    await workspace.repository.commit({ ...work, parents: [commit], at: Date.now() }),
+  );
+  if (again.rewrittenPaths === undefined) {
+    await commitWork(context, workspace, work);
+    return (await hasChange(context, workspace))
+      ? again
+      : fail("no-change", "The gates undid all that the executor changed.");
+  }
+  const restless = again.rewrittenPaths.filter((path) => baseline.rewrittenPaths?.includes(path));
+  return restless.length === 0 ? verdict : block("environment", neverSettles(restless));
 }
 
 function objection(
@@ -93,11 +106,6 @@ function objection(
   const byHand = headOf(context).byHand === commit;
   if (verdict.findings.some(({ id }) => byHand || (findingsSince[id] ?? iteration) < iteration)) {
     return block("gate-weakened", describeVerdict(verdict));
-  }
-  if (verdict.rewrittenTree !== undefined && verdict.gates.every(({ passed }) => passed)) {
-    const cause =
-      "The gates change tracked files each time that they run, so no commit can pass. Ignore those files in git.";
-    return block("environment", `${cause}\n\n${describeVerdict(verdict)}`);
   }
   return undefined;
 }

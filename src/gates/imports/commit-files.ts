@@ -10,25 +10,34 @@ const PARALLEL_READS = 8;
 /** The files of one commit, each read at most once. */
 export class CommitFiles {
   readonly paths: ReadonlySet<string>;
-  readonly #load: (path: string) => Promise<string | undefined>;
+  readonly #repository: Repository;
+  readonly #commit: string;
+  readonly #limit = pLimit(PARALLEL_READS);
   readonly #texts = new Map<string, Promise<string | undefined>>();
   readonly #rules = new Map<string, ignore.Ignore>();
 
-  private constructor(paths: readonly string[], load: (path: string) => Promise<string | undefined>) {
+  private constructor(repository: Repository, commit: string, paths: readonly string[]) {
+    this.#repository = repository;
+    this.#commit = commit;
     this.paths = new Set(paths);
-    this.#load = load;
   }
 
   static async of(repository: Repository, commit: string): Promise<CommitFiles> {
-    const limit = pLimit(PARALLEL_READS);
-    return new CommitFiles(await repository.listFiles(commit), (path) =>
-      limit(() => repository.readFile(commit, path)),
-    );
+    return new CommitFiles(repository, commit, await repository.listFiles(commit));
+  }
+
+  /** The files that hold any of the texts. */
+  holding(texts: readonly string[]): Promise<string[]> {
+    return this.#repository.filesHolding(this.#commit, texts);
   }
 
   /** Empty if there is no such file. */
   async read(path: string): Promise<string> {
-    if (this.paths.has(path) && !this.#texts.has(path)) this.#texts.set(path, this.#load(path));
+    if (this.paths.has(path) && !this.#texts.has(path))
+      this.#texts.set(
+        path,
+        this.#limit(() => this.#repository.readFile(this.#commit, path)),
+      );
     return (await this.#texts.get(path))?.replace(/^\uFEFF/, "") ?? "";
   }
 

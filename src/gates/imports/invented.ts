@@ -60,10 +60,9 @@ async function findSuspects(files: CommitFiles, changes: readonly FileChange[]):
 /** Leaves out what a declaration file describes with `declare module`. A type alone brings no asset into being. */
 async function withoutDeclared(suspects: readonly Suspect[], files: CommitFiles): Promise<Suspect[]> {
   const declared: string[] = [];
-  for (const path of files.paths) {
-    if (!path.endsWith(".d.ts") || !isProjectScript(path)) continue;
-    const text = await files.read(path);
-    if (text.includes("declare module")) declared.push(...moduleUseOf(path, text).virtual);
+  for (const path of await files.holding(["declare module"])) {
+    if (path.endsWith(".d.ts") && isProjectScript(path))
+      declared.push(...moduleUseOf(path, await files.read(path)).virtual);
   }
   return suspects.filter(
     ({ code, specifier }) =>
@@ -75,12 +74,12 @@ async function withoutDeclared(suspects: readonly Suspect[], files: CommitFiles)
 async function withoutPrecedents(suspects: readonly Suspect[], base: CommitFiles): Promise<Suspect[]> {
   const resolver = new Resolver(base);
   const names = [...new Set(suspects.map(({ target }) => posix.basename(target)))];
+  // A name such as `utils` is in most files, but few have it at the end of a specifier or of one of its parts.
+  const spellings = names.flatMap((name) => Array.from("\"'`/.?#", (end) => name + end));
   const known = new Set<string>();
   await Promise.all(
-    [...base.paths].filter(isProjectScript).map(async (path) => {
-      const text = await base.read(path);
-      if (!names.some((name) => text.includes(name))) return;
-      for (const { specifier } of moduleUseOf(path, text).imports) {
+    (await base.holding(spellings)).filter(isProjectScript).map(async (path) => {
+      for (const { specifier } of moduleUseOf(path, await base.read(path)).imports) {
         const unresolved =
           names.some((name) => specifier.includes(name)) && (await resolver.check(path, specifier));
         if (unresolved) known.add(unresolved.target);

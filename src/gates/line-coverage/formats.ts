@@ -29,6 +29,7 @@ export async function parseReport(text: string, locate: Locate): Promise<LineCov
 }
 
 async function lcov(text: string): Promise<Section[]> {
+  if (!/^(?:TN:|SF:|$)/.test(text)) throw new Error("This is not lcov.");
   const { default: parse } = await import("@friedemannsommer/lcov-parser/sync");
   const sections: Section[] = [];
   // A large report takes seconds, and a worker must go on renewing its locks.

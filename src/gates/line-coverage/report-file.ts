@@ -5,6 +5,7 @@ import type { Site } from "../run.ts";
 import { parseReport, type LineCoverage } from "./formats.ts";
 
 const MAX_MEGABYTES = 64;
+const EMPTY = "names no file of the project";
 const REMOVE_TIMEOUT_MS = 60_000;
 
 /** Removes a report that was committed or left over, so that only the gates now to run can supply one. */
@@ -23,7 +24,9 @@ async function hasReport(site: Site): Promise<boolean> {
 export async function hasUsableReport(site: Site): Promise<boolean> {
   const report = await readReport(site);
   // It may be empty as long as no test loads any code.
-  return "fault" in report ? hasReport(site) : [...report.keys()].some((path) => site.layout.has(path));
+  return "fault" in report
+    ? report.fault === EMPTY
+    : [...report.keys()].some((path) => site.layout.has(path));
 }
 
 /** The report's content, or what is wrong with it. */
@@ -33,7 +36,7 @@ export async function readReport(site: Site): Promise<LineCoverage | { fault: st
   if (found.size > MAX_MEGABYTES * 2 ** 20) return { fault: `is larger than ${MAX_MEGABYTES} MB` };
   try {
     const coverage = await parseReport(await readFile(found.path, "utf8"), site.layout.locator());
-    return coverage.size > 0 ? coverage : { fault: "names no file of the project" };
+    return coverage.size > 0 ? coverage : { fault: EMPTY };
   } catch {
     return { fault: "is not valid lcov, Istanbul JSON or Cobertura" };
   }

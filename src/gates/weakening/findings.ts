@@ -2,13 +2,12 @@ import { createHash } from "node:crypto";
 import type { GateSettings } from "../../config/settings.ts";
 import type { FileChange, Repository } from "../../workspace/types.ts";
 import { CommitFiles } from "../imports/commit-files.ts";
-import { SAMPLE_FOLDER } from "../imports/syntax.ts";
 import type { Finding } from "../verdict.ts";
 import type { Comparison, Evidence } from "./evidence.ts";
 import { changedGateConfig } from "./gate-config.ts";
 import { committedPackages, ignoredSources } from "./hidden-files.ts";
 import { rewrittenSnapshots } from "./snapshots.ts";
-import { readSource, SOURCE_FILE, type SourceChange } from "./source.ts";
+import { FIXTURE_FOLDER, readSource, SOURCE_FILE, type SourceChange } from "./source.ts";
 import { addedSuppressions } from "./suppressions.ts";
 import { weakenedTests } from "./tests.ts";
 
@@ -44,7 +43,7 @@ export async function findWeakening(request: {
 }
 
 async function changedSources({ before, after, changes }: Comparison): Promise<SourceChange[]> {
-  const isSource = (path: string) => SOURCE_FILE.test(path) && !SAMPLE_FOLDER.test(path);
+  const isSource = (path: string) => SOURCE_FILE.test(path) && !FIXTURE_FOLDER.test(path);
   const read = async (files: CommitFiles, path: string) =>
     readSource(path, isSource(path) ? await files.read(path) : "");
   const sources: SourceChange[] = [];

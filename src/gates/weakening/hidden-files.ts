@@ -1,14 +1,13 @@
 import { posix } from "node:path";
 import { type Comparison, configEvidence, type Evidence } from "./evidence.ts";
-import { SOURCE_FILE } from "./source.ts";
+import { FIXTURE_FOLDER, SOURCE_FILE } from "./source.ts";
 
 const INSTALLED = /^(.*?\/)?(node_modules|\.venv)(?=\/|$)/;
-const FIXTURES = /(^|\/)(_*fixtures?_*|testdata)\//;
 
 /** Committed files that would stand in for installed packages. */
 export function committedPackages({ changes }: Comparison): Evidence[] {
   const folders = changes
-    .filter(({ status, path }) => status !== "deleted" && !FIXTURES.test(path))
+    .filter(({ status, path }) => status !== "deleted" && !FIXTURE_FOLDER.test(path))
     .flatMap(({ path }) => INSTALLED.exec(path)?.[0] ?? []);
   return [...new Set(folders)].map((folder) => {
     const inside = changes.filter(({ path }) => path.startsWith(folder));

@@ -1,4 +1,4 @@
-import { MAX_SOURCE_LENGTH, parseScript, SAMPLE_FOLDER, SCRIPT_FILE } from "../imports/syntax.ts";
+import { MAX_SOURCE_LENGTH, parseScript, SCRIPT_FILE } from "../imports/syntax.ts";
 import { outlineGo } from "./outline-go.ts";
 import { outlinePython } from "./outline-python.ts";
 import { outlineRust } from "./outline-rust.ts";
@@ -11,6 +11,8 @@ export const SOURCE_FILE = /\.([cm]?[jt]sx?|vue|svelte|astro|s?css|pyi?|rs|go)$/
 export const TEST_NAME =
   /[._-](test|spec)(-d)?\.[cm]?[jt]sx?$|(^|\/)(tests?(-[^/]*)?\.[cm]?[jt]sx?|test[^/]*\.py)$|_test\.(py|go)$|(^|\/)__tests__\//;
 const TEST_FOLDER = /(^|\/)(tests?|specs?|e2e|test-d)\/|(^|\/)tests\.rs$/;
+/** A `templates` folder is not among these: it is as often the product's own code. */
+export const FIXTURE_FOLDER = /(^|\/)(_*(test)?fixtures?_*|testdata)\//;
 
 /** One version of a source file. */
 export interface Source {
@@ -29,7 +31,7 @@ export interface SourceChange {
 }
 
 export function holdsTests(path: string): boolean {
-  return (TEST_NAME.test(path) || TEST_FOLDER.test(path)) && !SAMPLE_FOLDER.test(path);
+  return (TEST_NAME.test(path) || TEST_FOLDER.test(path)) && !FIXTURE_FOLDER.test(path);
 }
 
 export function readSource(path: string, text: string): Source {
