@@ -116,7 +116,7 @@ describe("checkCommit", () => {
 
   test.each([
     ["runs no test", NODE_TEST, "tactical"],
-    ["is rewritten by its gate", "echo more >> a.txt", "trivial"],
+    ["is rewritten by its gate", "echo more > a.txt", "trivial"],
     ["lacks a program", "no-such-program", "environment"],
   ])("a base that %s does not pass", async (_, command, expected) => {
     const { context } = await project({ "a.txt": "a\n" }, { gates: { test: command } });
