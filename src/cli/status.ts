@@ -2,12 +2,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { LogLine } from "../client/log.ts";
 import { requireRun } from "../client/lookup.ts";
 import { overviewOf } from "../client/overview.ts";
+import { isPilotRun } from "../client/pilot-summary.ts";
 import type { Project } from "../client/project.ts";
-import { viewRun, watchRun } from "../client/watch.ts";
+import { capacityOf } from "../client/queues.ts";
+import { standstillOf } from "../client/standstill.ts";
+import { type RunUpdate, viewRun, watchRun } from "../client/watch.ts";
+import { isSettled } from "../core/state.ts";
 import type { Cli } from "./cli.ts";
+import { showPilot } from "./pilot-status.ts";
 import { formatLogLine } from "./views/log.ts";
 import { describeOverview } from "./views/overview.ts";
 import { describeRun, progressLine } from "./views/run.ts";
+import { describeStages } from "./views/stages.ts";
 
 const refreshMs = 500;
 
@@ -30,18 +36,36 @@ export async function showOverview(cli: Cli, project: Project, watch: boolean): 
 }
 
 export async function showRun(cli: Cli, project: Project, name: string, watch: boolean): Promise<void> {
-  const { id } = await requireRun(project, name);
+  const run = await requireRun(project, name);
+  const { id } = run;
+  if (isPilotRun(run)) {
+    await showPilot(cli, project, id, watch);
+    const why = await whyStill(project, await viewRun(project.engine, id));
+    return why ? cli.say(`\n${why}`) : undefined;
+  }
   if (watch) {
     const live = (await import("./live.ts")).liveDisplay(cli);
+    let said: string | undefined;
     for await (const update of watchRun(project.engine, id)) {
-      if (live.drawn) live.show(progressLine(update));
-      else if (update.lines.some(({ level }) => level !== "debug")) cli.say(progressLine(update));
+      const why = await whyStill(project, update);
+      const text =
+        progressLine({ ...update, result: { ...update.result, waitingFor: null } }) + (why ? `\n${why}` : "");
+      if (live.drawn) live.show(text);
+      else if (why !== said || update.lines.some(({ level }) => level !== "debug")) cli.say(text);
+      said = why;
     }
     live.close();
   }
   const update = await viewRun(project.engine, id);
-  const text = cli.flags.json ? "" : await describeRun(update, project.repository);
-  cli.print(update.result, () => text);
+  const result = { ...update.result, waitingFor: (await whyStill(project, update)) ?? null };
+  const text = cli.flags.json ? "" : await describeRun({ ...update, result }, project.repository);
+  cli.print(result, () => `${describeStages(result.stages)}\n\n${text}`);
+}
+
+/** A run that has a reason gives that instead. */
+async function whyStill(project: Project, { run, result }: RunUpdate): Promise<string | undefined> {
+  if (isSettled(result.status) && !run.paused) return undefined;
+  return (await standstillOf(project.engine, await capacityOf(project), run))?.sentence;
 }
 
 export async function showLog(cli: Cli, project: Project, name: string, follow: boolean): Promise<void> {

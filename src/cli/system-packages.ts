@@ -2,7 +2,7 @@ import { execa } from "execa";
 import which from "which";
 import { SetupError } from "../core/errors.ts";
 
-export type SystemProgram = "redis" | "bubblewrap" | "git";
+export type SystemProgram = "redis" | "bubblewrap" | "git" | "chromium";
 
 interface Terminal {
   readonly env: NodeJS.ProcessEnv;

@@ -13,7 +13,23 @@ export interface QueueCounts {
   readonly waiting: number;
   readonly active: number;
   readonly delayed: number;
+  /** Attempts that have thrown and been tried again, ever. BullMQ keeps no failed job: the journal does. */
+  readonly failed: number;
+  readonly paused: boolean;
+  /** When the job at the head of the queue became due. */
+  readonly waitingSince: number | null;
 }
+
+export interface QueueSwitch {
+  readonly format: number;
+  readonly queue: Queue;
+  readonly paused: boolean;
+  readonly by: string;
+  readonly at: number;
+}
+
+const switchFormat = 1;
+const switchesKept = 100;
 
 /** Puts steps on BullMQ's queues. A job only points into a journal, so sending one twice is harmless. */
 export class Jobs {
@@ -45,10 +61,38 @@ export class Jobs {
     await Promise.all(this.#sending);
   }
 
+  /** Reads BullMQ's keys itself, since loading BullMQ would take most of the time of `status`. */
   async count(name: Queue): Promise<QueueCounts> {
+    const redis = this.#redis;
+    const key = (part: string) => `${this.#keys.queues}:${name}:${part}`;
+    const [waiting, active, delayed, failed, paused, head] = await Promise.all([
+      redis.llen(key("wait")),
+      redis.llen(key("active")),
+      redis.zcard(key("delayed")),
+      redis.hget(this.#keys.failures, name),
+      redis.hexists(key("meta"), "paused"),
+      redis.lindex(key("wait"), -1),
+    ]);
+    const [addedAt, options] = head ? await redis.hmget(key(head), "timestamp", "opts") : [];
+    const { delay = 0 }: { delay?: number } = JSON.parse(options ?? "{}");
+    const waitingSince = addedAt ? Number(addedAt) + delay : null;
+    return { waiting, active, delayed, failed: Number(failed), paused: paused === 1, waitingSince };
+  }
+
+  /** No worker takes a job from a paused queue. Those at work go on. */
+  async setPaused(name: Queue, paused: boolean, by: string): Promise<void> {
     const queue = await this.queue(name);
-    const { waiting = 0, active = 0, delayed = 0 } = await queue.getJobCounts("waiting", "active", "delayed");
-    return { waiting, active, delayed };
+    const entry: QueueSwitch = { format: switchFormat, queue: name, paused, by, at: Date.now() };
+    // Recorded first, so that no crash leaves a pause without a name.
+    await this.#redis.lpush(this.#keys.queueLog, JSON.stringify(entry));
+    await (paused ? queue.pause() : queue.resume());
+    await this.#redis.ltrim(this.#keys.queueLog, 0, switchesKept - 1);
+  }
+
+  /** Who has paused and resumed queues, the latest first. */
+  async switches(): Promise<QueueSwitch[]> {
+    const entries = await this.#redis.lrange(this.#keys.queueLog, 0, -1);
+    return entries.map((entry): QueueSwitch => JSON.parse(entry));
   }
 
   queue(name: Queue): Promise<BullQueue<JobData>> {

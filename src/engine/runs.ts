@@ -79,7 +79,7 @@ export class Runs extends EventEmitter<{ settled: [RunState] }> {
     const effects = [
       ["DEL", this.#keys.journal(state.id)],
       ...this.debts.change(state, undefined).effects,
-      ...(await this.listing.effectsOfRemoval(state)),
+      ...this.listing.effectsOfRemoval(state),
     ];
     const { done } = await this.journal.append(state.id, state.seq, [], effects);
     if (!done) throw new SetupError(`${state.id} changed while it was being removed, so it was kept.`);

@@ -25,12 +25,31 @@ export function addWorker(program: Command, cli: Cli): void {
         cli.say("Handing work back.");
       }),
     );
+
+  const queue = program.command("queue").description("pause or resume a whole queue");
+  for (const [verb, description] of [
+    ["pause", "let no worker take a job from a queue"],
+    ["resume", "let a paused queue go on"],
+  ] as const) {
+    queue
+      .command(verb)
+      .description(description)
+      .argument("<queue>", queues.join(", "), queueNamed)
+      .action(async (name: Queue) => {
+        const { setQueuePaused } = await import("../../client/queues.ts");
+        const paused = verb === "pause";
+        await cli.reading((project) => setQueuePaused(project, name, paused));
+        cli.print({ queue: name, paused }, () => `The ${name} queue ${paused ? "is paused" : "goes on"}.`);
+      });
+  }
 }
 
 function queueNames(text: string): Queue[] {
-  return text.split(",").map((name) => {
-    const queue = queues.find((known) => known === name.trim());
-    if (!queue) throw new InvalidArgumentError(`The queues are ${queues.join(", ")}.`);
-    return queue;
-  });
+  return text.split(",").map(queueNamed);
+}
+
+function queueNamed(name: string): Queue {
+  const queue = queues.find((known) => known === name.trim());
+  if (!queue) throw new InvalidArgumentError(`The queues are ${queues.join(", ")}.`);
+  return queue;
 }

@@ -3,23 +3,31 @@ import { dollars, table } from "../text.ts";
 import { elapsed } from "./run.ts";
 
 export function describeOverview({ counts, runs, queues, workers, pauses }: Overview): string {
-  const runRows = runs.map(({ runId, status, reason, spentUsd, updatedAt, title, workflow }) => [
+  const runRows = runs.map(({ runId, status, step, reason, spentUsd, updatedAt, title, workflow }) => [
     runId,
     reason && status !== "cancelled" ? `${status} (${reason.code})` : status,
+    status === "passed" ? "" : step,
     dollars(spentUsd),
     `${elapsed(Date.now() - updatedAt)} ago`,
     (title ?? workflow).slice(0, 60),
   ]);
-  const queueRows = queues.map(({ name, waiting, active, delayed }) => {
-    const serving = workers.filter(({ concurrency }) => name in concurrency).length;
-    return [name, waiting, active, delayed, serving].map(String);
-  });
+  const queueRows = queues.map(
+    ({ name, waiting, active, delayed, workers, waitingSince, paused, pausedBy }) => [
+      ...[name, waiting, active, delayed, workers].map(String),
+      waitingSince === null ? "" : elapsed(Date.now() - waitingSince),
+      paused ? `paused${pausedBy ? ` by ${pausedBy}` : ""}` : "",
+    ],
+  );
+  const standstills = runs.flatMap(({ runId, standstill }) =>
+    standstill ? `${runId}: ${standstill.sentence}` : [],
+  );
   const totals = Object.entries(counts).flatMap(([status, count]) => (count > 0 ? `${count} ${status}` : []));
   return [
     runs.length > 0
-      ? `${table([["RUN", "STATUS", "COST", "CHANGED", "TITLE"], ...runRows])}\n${totals.join(", ")}`
+      ? `${table([["RUN", "STATUS", "STEP", "COST", "CHANGED", "TITLE"], ...runRows])}\n${totals.join(", ")}`
       : "No runs yet. Start one with `greenbranch run TASK`.",
-    table([["QUEUE", "WAITING", "ACTIVE", "DELAYED", "WORKERS"], ...queueRows]),
+    standstills.join("\n"),
+    table([["QUEUE", "WAITING", "ACTIVE", "DELAYED", "WORKERS", "OLDEST", ""], ...queueRows]),
     workers
       .map(
         ({ id, host, pid, onlyRun }) =>

@@ -1,0 +1,96 @@
+import type { RunStatus } from "../core/context.ts";
+import { isSettled } from "../core/state.ts";
+import { type RunSummary, runStatuses } from "../engine/listing.ts";
+import { currentRows, type RunRow } from "./overview.ts";
+import type { Project } from "./project.ts";
+import { capacityOf } from "./queues.ts";
+
+export { type RunStatus, runStatuses };
+
+export interface RunQuery {
+  /** Any of these. */
+  readonly status?: readonly RunStatus[];
+  readonly workflow?: string;
+  /** Words that must all occur in the title, the id or the reason's code. */
+  readonly search?: string;
+  readonly offset: number;
+  readonly limit: number;
+}
+
+export interface RunPage {
+  readonly runs: readonly RunRow[];
+  /** How many match. */
+  readonly total: number;
+  /** Every workflow that has a run. */
+  readonly workflows: readonly string[];
+}
+
+export async function searchRuns(project: Project, query: RunQuery): Promise<RunPage> {
+  const { status, workflow, search = "", offset, limit } = query;
+  const [all, capacity] = await Promise.all([project.engine.listing.all(), capacityOf(project)]);
+  const words = search.toLowerCase().match(/\S+/g) ?? [];
+  const found = all.filter(
+    (run) =>
+      (!status || status.includes(run.status)) &&
+      (!workflow || run.workflow === workflow) &&
+      words.every((word) =>
+        `${run.title ?? ""} ${run.runId} ${run.reason?.code ?? ""}`.toLowerCase().includes(word),
+      ),
+  );
+  return {
+    runs: await currentRows(project, capacity, found.slice(offset, offset + limit)),
+    total: found.length,
+    workflows: [...new Set(all.map((run) => run.workflow))].sort(),
+  };
+}
+
+export interface Day {
+  /** Local midnight. */
+  readonly start: number;
+  readonly passed: number;
+  /** Failed or blocked. */
+  readonly unpassed: number;
+  readonly spentUsd: number;
+}
+
+export interface Trends {
+  /** The oldest first. A run counts on the day of its last change. */
+  readonly days: readonly Day[];
+  /** By every stored run. */
+  readonly spentUsd: number;
+}
+
+const daysShown = 14;
+
+export async function trendsOf(project: Project): Promise<Trends> {
+  const runs = await ownWork(project);
+  const today = new Date(new Date().setHours(0, 0, 0, 0));
+  const midnight = (daysAgo: number) => new Date(today).setDate(today.getDate() - daysAgo);
+  const days = Array.from({ length: daysShown }, (_, index): Day => {
+    const [start, end] = [midnight(daysShown - 1 - index), midnight(daysShown - 2 - index)];
+    const ofDay = runs.filter(({ updatedAt }) => updatedAt >= start && updatedAt < end);
+    return {
+      start,
+      passed: ofDay.filter(({ status }) => status === "passed").length,
+      unpassed: ofDay.filter(({ status }) => status === "failed" || status === "blocked").length,
+      spentUsd: spentBy(ofDay),
+    };
+  });
+  return { days, spentUsd: spentBy(runs) };
+}
+
+/** A run that only oversees others, such as a pilot, would count their outcomes and spending twice. */
+async function ownWork(project: Project): Promise<RunSummary[]> {
+  const [all, capacity] = await Promise.all([project.engine.listing.all(), capacityOf(project)]);
+  const parents = new Set(all.map(({ parentId }) => parentId));
+  const runs = all.filter(({ runId, workflow }) => workflow !== "pilot" && !parents.has(runId));
+  const underWay = runs.filter(({ status }) => !isSettled(status));
+  return [
+    ...runs.filter(({ status }) => isSettled(status)),
+    ...(await currentRows(project, capacity, underWay)),
+  ];
+}
+
+function spentBy(runs: readonly RunSummary[]): number {
+  return Number(runs.reduce((sum, { spentUsd }) => sum + spentUsd, 0).toFixed(6));
+}

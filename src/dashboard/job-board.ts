@@ -1,0 +1,49 @@
+import { createBullBoard } from "@bull-board/api";
+import { BullMQAdapter } from "@bull-board/api/bullMQAdapter";
+import { HonoAdapter } from "@bull-board/hono";
+import { serveStatic } from "@hono/node-server/serve-static";
+import { Hono } from "hono";
+import { getCookie, setCookie } from "hono/cookie";
+import { timingSafeEqual } from "hono/utils/buffer";
+import type { Project } from "../client/project.ts";
+import { queues } from "../client/queues.ts";
+import { newSecret, policies, refuse, requireToken } from "./guard.ts";
+
+const path = "/jobs";
+const cookie = "greenbranch-jobs";
+
+/**
+ * Bull Board, read-only: editing a job would bypass the journal. Its page cannot send a header, and a
+ * browser shows cookies to every port of a host, so it gets a pass of its own that is good for nothing else.
+ */
+export async function jobBoard({ engine }: Project, token: string): Promise<Hono> {
+  const serverAdapter = new HonoAdapter(serveStatic).setBasePath(path);
+  const opened = await Promise.all(queues.map((name) => engine.jobs.queue(name)));
+  createBullBoard({
+    queues: opened.map((queue) => new BullMQAdapter(queue, { readOnlyMode: true })),
+    // The adapter has a copy of its own of the types.
+    serverAdapter: serverAdapter as never,
+    options: { uiConfig: { boardTitle: "greenbranch jobs", hideRedisDetails: true } },
+  });
+
+  const pass = newSecret();
+  const withToken = requireToken(token);
+  return new Hono()
+    .post("/api/jobs-pass", withToken, (c) => {
+      setCookie(c, cookie, pass, { path, httpOnly: true, sameSite: "Strict" });
+      return c.json({ path });
+    })
+    .use(`${path}/*`, async (c, next) =>
+      (await timingSafeEqual(pass, getCookie(c, cookie) ?? "")) ? next() : withToken(c, next),
+    )
+    .use(`${path}/*`, async (c, next) => {
+      if (c.req.method !== "GET") return refuse(c, 405, "Jobs are read-only. Act on the run instead.");
+      await next();
+      // Its page asks another host for a font.
+      if (c.res.headers.get("content-type")?.startsWith("text/html")) {
+        c.res = new Response((await c.res.text()).replace(/<link href="https:[^>]*>/g, ""), c.res);
+      }
+      return c.header("content-security-policy", policies.bullBoard);
+    })
+    .route(path, serverAdapter.registerPlugin());
+}
