@@ -1,6 +1,7 @@
 import which from "which";
+import { surveyMachine } from "../agents/external/pairing.ts";
 import { checkAgents } from "../agents/readiness.ts";
-import { modelName, resolveAgents } from "../config/agents.ts";
+import { describeCast, resolveAgents } from "../config/agents.ts";
 import { SetupError } from "../core/errors.ts";
 import { connectRedis } from "../engine/redis/connect.ts";
 import { findRedisProgram } from "../engine/redis/server.ts";
@@ -88,22 +89,26 @@ function examineProject(place: Place): Promise<Check[]> {
         "\n",
       );
     }),
-    examine("keys", () => {
-      const { agents, notes } = resolveAgents(place.config, place.env);
-      checkAgents(agents, place.env);
-      return [
-        Object.entries(agents)
-          .map(([role, agent]) => `${role}: ${modelName(agent)}`)
-          .join(", "),
-        ...notes,
-      ].join("\n");
-    }),
+    examine("keys", () => examineAgents(place)),
     examine("plan", async () => {
       const plan = await findPlan(place);
       if (!plan) return "none; a task can also be given as a sentence";
       return [`${plan.source}, ${plan.tasks.length} tasks`, ...(plan.warnings ?? [])].join("\n");
     }),
   ]);
+}
+
+function examineAgents({ config, env }: Place): string {
+  const { found, pairing } = surveyMachine(env);
+  try {
+    const { agents, notes } = resolveAgents(config, env);
+    checkAgents(agents, env);
+    return [describeCast(agents), ...notes, ...found].join("\n");
+  } catch (error) {
+    if (!(error instanceof SetupError)) throw error;
+    const proposal = pairing && `This would work: agents: { architect: ${pairing.architect}, executor: ${pairing.executor} }`;
+    throw new SetupError([error.message, ...found, proposal].filter(Boolean).join("\n"));
+  }
 }
 
 async function examine(name: string, look: () => string | Promise<string>): Promise<Check> {

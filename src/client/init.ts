@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { surveyMachine } from "../agents/external/pairing.ts";
+import { describeCast } from "../config/agents.ts";
 import { CONFIG_FILES } from "../config/load.ts";
 import { resolveAgents } from "../config/resolve.ts";
 import type { GateSettings } from "../config/settings.ts";
@@ -29,11 +31,12 @@ export async function initConfig(
       return undefined;
     }
   };
-  const agents = await optional(() => resolveAgents({}, place.env));
+  const { found, pairing } = surveyMachine(place.env);
+  const agents = await optional(() => resolveAgents({}, place.env, pairing));
   const plan = await optional(() => findPlan(place));
   const path = join(root, "greenbranch.yaml");
   await writeFile(path, configTemplate(settings, { agents: agents?.agents, plan: plan?.source }), {
     flag: "wx",
   });
-  return { path, settings, notes: [...notes, ...(agents?.notes ?? [])] };
+  return { path, settings, notes: [...notes, ...found, ...(agents ? [describeCast(agents.agents), ...agents.notes] : [])] };
 }

@@ -73,6 +73,10 @@ export function modelName(agent: ModelSettings | AgentSettings): string {
   return `${provider}/${model}`;
 }
 
+export function describeCast(agents: Readonly<Record<string, AgentSettings>>): string {
+  return Object.entries(agents).map(([role, agent]) => `${role}: ${modelName(agent)}`).join(", ");
+}
+
 /** What a call is recorded under. For a program, its protocol and name stand in for provider and model. */
 export function identityOf(agent: ModelSettings | AgentSettings): { provider: string; model: string } {
   if (!("protocol" in agent)) return { provider: agent.provider, model: agent.model };

@@ -22,7 +22,7 @@ export function configTemplate(
       "apps/web",
     ),
     section(
-      "The architect designs and reviews; the executor writes the code. Keys come from the environment.",
+      "The architect designs and reviews; the executor writes the code. Each is a model, whose key comes from the\n# environment, or a coding CLI: claude, codex, gemini or opencode.",
       "agents",
       agents && Object.fromEntries(Object.entries(agents).map(([name, agent]) => [name, agentEntry(agent)])),
       { architect: "anthropic/claude-opus-5-5", executor: "google/gemini-3.8-flash" },

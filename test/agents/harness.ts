@@ -25,11 +25,12 @@ export function inOrder(...answers) {
 }
 
 /** A one-step workflow around `converse`, on a real engine and repository. A run's input is its agent. */
-export async function setUp(script, { files = {}, settings = {}, ...overrides } = {}) {
+export async function setUp(script, { files = {}, home = {}, settings = {}, ...overrides } = {}) {
   const models = await startModels(script);
   onTestFinished(models.close);
   const repo = createRepo({ ".gitignore": ".env\n", "a.txt": "one\ntwo\n", ...files }, { env: models.env });
   writeFiles(repo.root, { ".env": `TOKEN=${SECRET}\n` });
+  writeFiles(repo.env.HOME, home);
   const workspace = await workspaceFor(repo, settings);
   const start = repo.git("rev-parse", "HEAD");
   const waits = [];

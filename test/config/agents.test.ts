@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { keyVariables } from "../../src/config/keys.ts";
+import { keyVariables, secretVariables } from "../../src/config/keys.ts";
 import { resolveAgents, resolveLimits } from "../../src/config/resolve.ts";
+import { configSchema } from "../../src/config/schema.ts";
 
 const keys = (...providers: string[]) =>
   Object.fromEntries(providers.map((name) => [`${name}_API_KEY`, "dummy"]));
@@ -82,5 +83,36 @@ it("takes limits from the command line, then the file, then the defaults", () =>
     maxCostUsd: 1,
     maxPilotCostUsd: 50,
     maxIterations: 4,
+  });
+});
+
+describe("external agents", () => {
+  const resolve = (executor) => resolveAgents(configSchema.parse({ agents: { executor } }), {}).agents.executor;
+
+  it.each([
+    ["claude", "claude-agent-acp", "claude"],
+    [{ acp: "gemini" }, "gemini --acp", "gemini"],
+    [{ acp: "gemini --acp -m pro" }, "gemini --acp -m pro", "gemini"],
+    [{ acp: "npx @agentclientprotocol/codex-acp@2" }, "npx @agentclientprotocol/codex-acp@2", "codex"],
+    [{ acp: "other --model gemini" }, "other --model gemini", undefined],
+    [{ command: "gemini" }, "gemini", undefined],
+  ])("takes %j as %s, with the preset %s", (entry, command, preset) => {
+    const agent = resolve(entry);
+    expect([agent.command, agent.preset]).toEqual([command, preset]);
+  });
+
+  it.each([
+    [{ acp: "x", command: "y" }, "does not go with acp"],
+    [{ model: "google/g", timeout: "1m" }, "does not go with model"],
+    [{ env: [] }, "needs one of model, acp and command"],
+    [{ command: "x", env: ["GREENBRANCH_GIT_TOKEN"] }, "is never given to an agent"],
+    [{ command: "x", login: ["~/../other/key"] }, "must stay inside your home folder"],
+    [{ model: "google/g", fallback: "claude" }, "a fallback must be a model"],
+  ])("refuses %j", (entry, message) => {
+    expect(() => resolve(entry)).toThrow(message);
+  });
+
+  it("counts the keys that one is given among the secrets", () => {
+    expect(secretVariables({ agent: resolve({ command: "x", env: ["MY_TOKEN", "MY_MODEL"] }) })).toEqual(["MY_TOKEN"]);
   });
 });

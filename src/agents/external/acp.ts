@@ -122,7 +122,8 @@ class Dialogue {
       throw error;
     }
     for (let heard = -1; heard !== this.#updates; await sleep(REPLAY_QUIET_MS)) heard = this.#updates;
-    return session;
+    // The protocol's total is for the whole session, but Claude Code counts from the start of its process.
+    return agent.preset === "claude" ? { ...session, costUsd: 0 } : session;
   }
 
   #setting(): acp.NewSessionRequest {

@@ -5,7 +5,7 @@ import { table } from "../text.ts";
 export function addSetup(program: Command, cli: Cli): void {
   program
     .command("init")
-    .description("detect the gates and write a commented greenbranch.yaml")
+    .description("detect the gates and agents, and write a commented greenbranch.yaml")
     .action(async () => {
       const { initConfig } = await import("../../client/init.ts");
       const { path, settings, notes } = await initConfig(await cli.place());
@@ -19,7 +19,7 @@ export function addSetup(program: Command, cli: Cli): void {
 
   program
     .command("doctor")
-    .description("check git, Redis, the sandbox, keys, config and plan")
+    .description("check git, Redis, the sandbox, keys and agents, config and plan")
     .option("--fix", "install missing system programs")
     .option("--system", "check only the programs and the sandbox")
     .action(async ({ fix, system }: { fix?: boolean; system?: boolean }) => {
