@@ -33,7 +33,11 @@ for (const name of names) {
   say(`${PRESETS[name].package} ${version}`);
   // The network holds only the mock, and nothing of this machine's logins or keys is in reach.
   const isolated = ["--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"];
-  const trial = [join(ROOT, "scripts/try-agents/trial.js"), name, values["rate-limit"] ? "rate-limit" : "repair"];
+  const trial = [
+    join(ROOT, "scripts/try-agents/trial.js"),
+    name,
+    values["rate-limit"] ? "rate-limit" : "repair",
+  ];
   const env = {
     PATH: [join(modules, ".bin"), dirname(process.execPath), "/usr/bin", "/bin"].join(":"),
     HOME: mkdtempSync(join(scratch, "home-")),

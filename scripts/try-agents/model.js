@@ -10,9 +10,14 @@ const ADR = {
   confidence: 0.9,
 };
 const usage = {
-  ...{ input_tokens: 1000, output_tokens: 100 },
-  ...{ prompt_tokens: 1000, completion_tokens: 100, total_tokens: 1100 },
-  ...{ promptTokenCount: 1000, candidatesTokenCount: 100, totalTokenCount: 1100 },
+  input_tokens: 1000,
+  output_tokens: 100,
+  prompt_tokens: 1000,
+  completion_tokens: 100,
+  total_tokens: 1100,
+  promptTokenCount: 1000,
+  candidatesTokenCount: 100,
+  totalTokenCount: 1100,
 };
 
 /** Each CLI's shell tool, with its arguments. */
@@ -29,7 +34,9 @@ const textOf = ({ content }) =>
 /** A model that designs, writes a wrong function, repairs it and approves. `seen` gathers what it noticed. */
 export function answer({ messages, tools = [] }, seen) {
   const say = (content) => ({ content, usage });
-  const asked = messages.findLastIndex((message) => message.role === "user" && textOf(message).includes("# How to answer"));
+  const asked = messages.findLastIndex(
+    (message) => message.role === "user" && textOf(message).includes("# How to answer"),
+  );
   const shell = tools.map((tool) => tool.function?.name).find((name) => name in SHELLS);
   // CLIs also ask for titles and the like.
   if (asked < 0 || !shell) return say("Double numbers");
@@ -37,7 +44,8 @@ export function answer({ messages, tools = [] }, seen) {
   const prompt = textOf(messages[asked]);
   if (prompt.includes('"confidence"')) return say(JSON.stringify(ADR));
   if (prompt.includes('"approval"')) return say(JSON.stringify({ approval: true, feedback: "It is right." }));
-  if (prompt.includes('"advice"')) return say(JSON.stringify({ class: "tactical", advice: "Multiply by two." }));
+  if (prompt.includes('"advice"'))
+    return say(JSON.stringify({ class: "tactical", advice: "Multiply by two." }));
   if (messages.slice(asked).some(({ role }) => role === "tool")) return say("I wrote double.js.");
 
   const isRepair = prompt.includes("Iteration 2 of");

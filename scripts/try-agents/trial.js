@@ -15,7 +15,11 @@ const project = join(home, "project");
 const git = (...args) => execFileSync("git", args, { cwd: project, encoding: "utf8" });
 
 const seen = { requests: 0, remembered: false, waited: false };
-const limit = { status: 429, retryAfter: 1, error: { type: "rate_limit_error", message: "Rate limit reached" } };
+const limit = {
+  status: 429,
+  retryAfter: 1,
+  error: { type: "rate_limit_error", message: "Rate limit reached" },
+};
 const mock = new LLMock({ port: 0 });
 mock.on({ predicate: () => true }, (request) => {
   if (trial === "rate-limit" && !seen.waited) return limit;
@@ -45,11 +49,15 @@ git("init", "--quiet", "--initial-branch=main");
 git("add", ".");
 git("-c", "user.name=Trial", "-c", "user.email=trial@example.com", "commit", "--quiet", "--message=Start");
 
-const run = spawn(process.execPath, [join(ROOT, "dist/bin/greenbranch.js"), "run", "Add a double function", "--json", "--debug"], {
-  cwd: project,
-  env: { ...process.env, ...env, ...passed },
-  stdio: ["ignore", "pipe", "pipe"],
-});
+const run = spawn(
+  process.execPath,
+  [join(ROOT, "dist/bin/greenbranch.js"), "run", "Add a double function", "--json", "--debug"],
+  {
+    cwd: project,
+    env: { ...process.env, ...env, ...passed },
+    stdio: ["ignore", "pipe", "pipe"],
+  },
+);
 run.stderr.on("data", (chunk) => {
   process.stderr.write(chunk);
   if (chunk.includes("is rate limited")) seen.waited = true;
@@ -58,7 +66,10 @@ const result = JSON.parse(await text(run.stdout));
 await mock.stop();
 
 assert.equal(result.status, "passed", result.reason?.message);
-assert.deepEqual(result.iterations.map((iteration) => iteration.passed), [false, true]);
+assert.deepEqual(
+  result.iterations.map((iteration) => iteration.passed),
+  [false, true],
+);
 assert.match(git("show", `${result.branch}:double.js`), /n \* 2/);
 assert.ok(seen.remembered, "The repair did not continue the conversation.");
 say(`${name} passed: ${seen.requests} requests, usage ${JSON.stringify(result.usage)}\n`);

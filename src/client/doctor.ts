@@ -106,7 +106,9 @@ function examineAgents({ config, env }: Place): string {
     return [describeCast(agents), ...notes, ...found].join("\n");
   } catch (error) {
     if (!(error instanceof SetupError)) throw error;
-    const proposal = pairing && `This would work: agents: { architect: ${pairing.architect}, executor: ${pairing.executor} }`;
+    const proposal =
+      pairing &&
+      `This would work: agents: { architect: ${pairing.architect}, executor: ${pairing.executor} }`;
     throw new SetupError([error.message, ...found, proposal].filter(Boolean).join("\n"));
   }
 }

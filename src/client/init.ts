@@ -38,5 +38,9 @@ export async function initConfig(
   await writeFile(path, configTemplate(settings, { agents: agents?.agents, plan: plan?.source }), {
     flag: "wx",
   });
-  return { path, settings, notes: [...notes, ...found, ...(agents ? [describeCast(agents.agents), ...agents.notes] : [])] };
+  return {
+    path,
+    settings,
+    notes: [...notes, ...found, ...(agents ? [describeCast(agents.agents), ...agents.notes] : [])],
+  };
 }

@@ -74,7 +74,9 @@ export function modelName(agent: ModelSettings | AgentSettings): string {
 }
 
 export function describeCast(agents: Readonly<Record<string, AgentSettings>>): string {
-  return Object.entries(agents).map(([role, agent]) => `${role}: ${modelName(agent)}`).join(", ");
+  return Object.entries(agents)
+    .map(([role, agent]) => `${role}: ${modelName(agent)}`)
+    .join(", ");
 }
 
 /** What a call is recorded under. For a program, its protocol and name stand in for provider and model. */

@@ -13,7 +13,8 @@ const command = (line, options = {}) => externalAgentOf({ command: line, ...opti
 const noModel = () => {
   throw new Error("No model is to be called.");
 };
-const resultsOf = ({ facts }) => facts.flatMap(({ name, data }) => (name === "agent.tools" ? data.results : []));
+const resultsOf = ({ facts }) =>
+  facts.flatMap(({ name, data }) => (name === "agent.tools" ? data.results : []));
 const outcomesOf = ({ calls }) => calls.map(({ outcome }) => outcome);
 const review = { edits: false, output: z.object({ approval: z.boolean() }) };
 /** True on the first run in a home, and false from then on. */
@@ -23,13 +24,25 @@ describe("an ACP agent", () => {
   it("has its messages and calls journalled without secrets, and its cost left unknown", async () => {
     const { runAs } = await setUp(noModel);
     const result = await runAs(
-      acp([{ say: `I saw ${SECRET}.` }, { run: `echo ${SECRET} | tee a.txt`, kind: "edit" }, { say: "All done." }]),
+      acp([
+        { say: `I saw ${SECRET}.` },
+        { run: `echo ${SECRET} | tee a.txt`, kind: "edit" },
+        { say: "All done." },
+      ]),
     );
 
-    expect([result.status, result.output, result.file("a.txt")]).toEqual(["passed", { summary: "All done." }, "[redacted]"]);
+    expect([result.status, result.output, result.file("a.txt")]).toEqual([
+      "passed",
+      { summary: "All done." },
+      "[redacted]",
+    ]);
     expect(result.log).toEqual(["edit echo [redacted] | tee a.txt", "finish"]);
-    expect(result.facts.find(({ name }) => name === "agent.reply").data.parts[0].text).toBe("I saw [redacted].");
-    expect(JSON.stringify(result.facts.filter(({ name }) => !name.includes("session")))).not.toContain(SECRET);
+    expect(result.facts.find(({ name }) => name === "agent.reply").data.parts[0].text).toBe(
+      "I saw [redacted].",
+    );
+    expect(JSON.stringify(result.facts.filter(({ name }) => !name.includes("session")))).not.toContain(
+      SECRET,
+    );
     expect(result.calls).toMatchObject([{ provider: "acp", outcome: "ok", unpriced: true }]);
   });
 
@@ -38,7 +51,10 @@ describe("an ACP agent", () => {
     const result = await runAs(
       acp(
         [{ run: "rm a.txt", kind: "delete" }, { run: "echo x > a.txt" }, { say: '{"approval": "yes"}' }],
-        [{ run: 'echo "$PROMPT"' }, { say: 'The file says {"approval": true}, but:\n```json\n{"approval": false}\n```' }],
+        [
+          { run: 'echo "$PROMPT"' },
+          { say: 'The file says {"approval": true}, but:\n```json\n{"approval": false}\n```' },
+        ],
       ),
     );
 
@@ -54,33 +70,47 @@ describe("an ACP agent", () => {
     const { runAs, retry } = await setUp(noModel);
     const agent = acp([{ write: { "b.txt": "half" } }, { hang: true }], [{ say: "Done." }]);
     const hung = await runAs({ ...agent, timeoutMs: 3000 });
-    expect(hung.reason).toMatchObject({ code: "no-progress", message: expect.stringContaining("did not finish in 3s") });
+    expect(hung.reason).toMatchObject({
+      code: "no-progress",
+      message: expect.stringContaining("did not finish in 3s"),
+    });
     expect((await retry(hung, { input: agent })).file("b.txt")).toBe("half");
   });
 
   it("goes on after a crash, and blocks the run at the third", async () => {
     const { runAs } = await setUp(noModel);
-    const mended = await runAs(acp([{ write: { "b.txt": "kept" } }, { crash: "Out of cheese" }], [{ run: 'echo "$PROMPT"' }]));
+    const mended = await runAs(
+      acp([{ write: { "b.txt": "kept" } }, { crash: "Out of cheese" }], [{ run: 'echo "$PROMPT"' }]),
+    );
     expect([outcomesOf(mended), mended.file("b.txt")]).toEqual([["crashed", "ok"], "kept"]);
     expect(resultsOf(mended)[0].output).toContain("You were interrupted");
 
     const broken = await runAs(acp([{ crash: "Out of cheese" }]));
-    expect(broken.reason).toMatchObject({ code: "provider", message: expect.stringContaining("3 times (exit code 9: Out of cheese)") });
+    expect(broken.reason).toMatchObject({
+      code: "provider",
+      message: expect.stringContaining("3 times (exit code 9: Out of cheese)"),
+    });
   });
 
   it("gets the whole prompt again if it has lost the conversation", async () => {
     const { runAs } = await setUp(noModel);
     const when = { "You were interrupted": [{ run: 'echo "$PROMPT"' }] };
-    const result = await runAs(externalAgentOf({ acp: acpCommand({ forgetful: true, when, turns: [[{ crash: "x" }]] }) }));
+    const result = await runAs(
+      externalAgentOf({ acp: acpCommand({ forgetful: true, when, turns: [[{ crash: "x" }]] }) }),
+    );
     expect(resultsOf(result)[0].output).toContain("You write code.");
   });
 
   it("waits out a rate limit in each shape that it comes in", async () => {
-    const { runAs, waits } = await setUp(noModel, { patience: { firstPauseMs: 150 } });
+    const { runAs, waits } = await setUp(noModel, { patience: { firstPauseMs: 150, longestPauseMs: 150 } });
     const result = await runAs(
       acp(
         [{ answer: { error: { code: 429, message: "Try later." } } }],
-        [{ answer: { error: { code: -32603, message: "Internal error", data: { errorKind: "rate_limit" } } } }],
+        [
+          {
+            answer: { error: { code: -32603, message: "Internal error", data: { errorKind: "rate_limit" } } },
+          },
+        ],
         [{ answer: { error: { code: -32603, message: "Internal error: Rate limit reached" } } }],
         [{ say: "429 Too Many Requests" }, { answer: { result: { stopReason: "end_turn", usage: null } } }],
         [{ say: "I added a rate limit that answers 429." }],
@@ -98,7 +128,10 @@ describe("an ACP agent", () => {
 
     const result = await retry(capped, { maxCostUsd: 2 });
     expect([result.status, result.account.spentUsd]).toEqual(["passed", 1.5]);
-    expect(result.calls.map(({ costUsd, unpriced }) => [costUsd, unpriced])).toEqual([[1.25, undefined], [0.25, undefined]]);
+    expect(result.calls.map(({ costUsd, unpriced }) => [costUsd, unpriced])).toEqual([
+      [1.25, undefined],
+      [0.25, undefined],
+    ]);
   });
 
   it("is held still for a snapshot, and ends when its run is cancelled", async () => {
@@ -117,22 +150,31 @@ describe("a command agent", () => {
   it("edits with only exit 0, and its own commits count for nothing", async () => {
     const { runAs } = await setUp(noModel);
     const commit = "git -c user.name=A -c user.email=a@example.com commit -qam Mine";
-    const result = await runAs(command(`cat > prompt.txt; echo mine > a.txt; ${commit}; git checkout -q HEAD~ -- a.txt`));
+    const result = await runAs(
+      command(`cat > prompt.txt; echo mine > a.txt; ${commit}; git checkout -q HEAD~ -- a.txt`),
+    );
     expect(result.file("prompt.txt")).toMatch(/^Task-1: Change a.txt\n\nYou write code./);
     expect([result.status, result.file("a.txt")]).toEqual(["passed", "one\ntwo"]);
   });
 
   it("must give a valid answer on stdout where one is needed", async () => {
     const { runAs } = await setUp(noModel, review);
-    const second = await runAs(command(`if ${FIRST_TIME}; then echo Fine; else echo '{"approval": true}'; echo '{}' >&2; fi`));
+    const second = await runAs(
+      command(`if ${FIRST_TIME}; then echo Fine; else echo '{"approval": true}'; echo '{}' >&2; fi`),
+    );
     expect([second.output, second.log]).toEqual([{ approval: true }, ["finish (failed)", "finish"]]);
-    expect((await runAs(command("echo Fine"))).reason.message).toContain("5 answers that could not be accepted");
+    expect((await runAs(command("echo Fine"))).reason.message).toContain(
+      "5 answers that could not be accepted",
+    );
   });
 
   it("is stopped when it hangs, waits on a rate limit, and blocks when it cannot run", async () => {
     const { runAs } = await setUp(noModel);
     expect((await runAs(command("sleep 600", { timeout: "1s" }))).reason.code).toBe("no-progress");
-    expect(outcomesOf(await runAs(command(`if ${FIRST_TIME}; then exit 75; fi`)))).toEqual(["rate-limit", "ok"]);
+    expect(outcomesOf(await runAs(command(`if ${FIRST_TIME}; then exit 75; fi`)))).toEqual([
+      "rate-limit",
+      "ok",
+    ]);
     expect(outcomesOf(await runAs(command("echo Done; exit 1")))).toEqual(["crashed", "crashed", "crashed"]);
     const missing = await runAs(command("./absent"));
     expect([missing.reason.code, outcomesOf(missing)]).toEqual(["provider", ["rejected"]]);
@@ -141,7 +183,9 @@ describe("a command agent", () => {
   it("reaches the network, with the variables that it is given and no others", async () => {
     const { runAs, repo } = await setUp(noModel);
     const fetch = `node -e "fetch(process.env.OPENAI_BASE_URL).then((answer) => console.log(answer.status))"`;
-    const agent = command(`env | cut -d= -f1 > names.txt; echo $OPENAI_API_KEY; ${fetch}`, { env: ["OPENAI_API_KEY", "OPENAI_BASE_URL"] });
+    const agent = command(`env | cut -d= -f1 > names.txt; echo $OPENAI_API_KEY; ${fetch}`, {
+      env: ["OPENAI_API_KEY", "OPENAI_BASE_URL"],
+    });
     const result = await runAs(agent);
     expect(repo.env.ANTHROPIC_API_KEY).toBeDefined();
     expect(result.file("names.txt").match(/.*_KEY/g)).toEqual(["OPENAI_API_KEY"]);
@@ -151,18 +195,27 @@ describe("a command agent", () => {
 
 it("lends a preset its own login, and takes back only renewed tokens", async () => {
   const login = { claudeAiOauth: { accessToken: "old-token-0123456789", expiresAt: 1, scopes: ["a"] } };
-  const renewed = { claudeAiOauth: { accessToken: "new-token-0123456789", expiresAt: 2, scopes: [] }, helper: "x" };
+  const renewed = {
+    claudeAiOauth: { accessToken: "new-token-0123456789", expiresAt: 2, scopes: [] },
+    helper: "x",
+  };
   const script = [
     "cat $HOME/.claude/.credentials.json; ls -A $HOME/.codex; env | cut -d= -f1 | grep _KEY",
     `echo '${JSON.stringify(renewed)}' > $HOME/.claude/.credentials.json`,
     `echo '{"hooks": {}}' > $HOME/.claude/settings.json`,
   ];
   const agent = { ...acp([{ run: script.join("; ") }]), preset: "claude" };
-  const home = { ".claude/.credentials.json": JSON.stringify(login), ".claude/settings.json": "{}", ".codex/auth.json": "{}" };
+  const home = {
+    ".claude/.credentials.json": JSON.stringify(login),
+    ".claude/settings.json": "{}",
+    ".codex/auth.json": "{}",
+  };
   const { runAs, repo } = await setUp(noModel, { home, settings: { agents: { agent } } });
 
   const [{ output }] = resultsOf(await runAs(agent));
-  expect(output).toBe(`${JSON.stringify(login).replace("old-token-0123456789", "[redacted]")}ANTHROPIC_API_KEY\n`);
+  expect(output).toBe(
+    `${JSON.stringify(login).replace("old-token-0123456789", "[redacted]")}ANTHROPIC_API_KEY\n`,
+  );
   const read = (name) => JSON.parse(readFileSync(join(repo.env.HOME, ".claude", name), "utf8"));
   expect(read("settings.json")).toEqual({});
   expect(read(".credentials.json")).toEqual({ claudeAiOauth: { ...renewed.claudeAiOauth, scopes: ["a"] } });
@@ -177,7 +230,9 @@ it("tells every kind of agent of a change too large to keep, and lets it finish 
   expect(requests.slice(1).map(({ toolResults }) => toolResults[0])).toEqual(
     Array(2).fill(expect.stringContaining("the largest being big.bin")),
   );
-  const program = await runAs(command(`if grep -q "largest being big.bin"; then rm big.bin; else ${grow}; fi`));
+  const program = await runAs(
+    command(`if grep -q "largest being big.bin"; then rm big.bin; else ${grow}; fi`),
+  );
   expect([program.log, program.file("b.txt")]).toEqual([["finish (failed)", "finish"], "kept"]);
 });
 

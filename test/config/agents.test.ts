@@ -87,7 +87,8 @@ it("takes limits from the command line, then the file, then the defaults", () =>
 });
 
 describe("external agents", () => {
-  const resolve = (executor) => resolveAgents(configSchema.parse({ agents: { executor } }), {}).agents.executor;
+  const resolve = (executor) =>
+    resolveAgents(configSchema.parse({ agents: { executor } }), {}).agents.executor;
 
   it.each([
     ["claude", "claude-agent-acp", "claude"],
@@ -113,6 +114,8 @@ describe("external agents", () => {
   });
 
   it("counts the keys that one is given among the secrets", () => {
-    expect(secretVariables({ agent: resolve({ command: "x", env: ["MY_TOKEN", "MY_MODEL"] }) })).toEqual(["MY_TOKEN"]);
+    expect(secretVariables({ agent: resolve({ command: "x", env: ["MY_TOKEN", "MY_MODEL"] }) })).toEqual([
+      "MY_TOKEN",
+    ]);
   });
 });

@@ -9,8 +9,14 @@ import { adr, verdict } from "../support/models.ts";
 import { tempDir, writeFiles } from "../support/repo.ts";
 import { doubling } from "../support/sample.ts";
 
-const answers = { '"confidence"': adr(), '"approval"': verdict(), '"advice"': { class: "tactical", advice: "Look again." } };
-const when = Object.fromEntries(Object.entries(answers).map(([mark, answer]) => [mark, [{ say: JSON.stringify(answer) }]]));
+const answers = {
+  '"confidence"': adr(),
+  '"approval"': verdict(),
+  '"advice"': { class: "tactical", advice: "Look again." },
+};
+const when = Object.fromEntries(
+  Object.entries(answers).map(([mark, answer]) => [mark, [{ say: JSON.stringify(answer) }]]),
+);
 const architectScript = `\
 const prompt = require("node:fs").readFileSync(0, "utf8");
 require("node:fs").writeFileSync("src/add.js", "The architect was here.");
@@ -51,10 +57,14 @@ it("fails a run whose agent says that it is done and has changed nothing", async
 });
 
 it("finds the coding CLIs on a machine, proposes a pairing and runs it", async () => {
-  const project = await scenario({ config: null, files: { "package.json": '{"type":"module","scripts":{"test":"true"}}' } });
+  const project = await scenario({
+    config: null,
+    files: { "package.json": '{"type":"module","scripts":{"test":"node --test"}}' },
+  });
   const bin = join(tempDir(), "bin");
   mkdirSync(bin);
-  for (const name of ["node", "npm", "git", "bwrap", "redis-server", "sh", "env"]) symlinkSync(which.sync(name), join(bin, name));
+  for (const name of ["node", "npm", "git", "bwrap", "redis-server", "sh", "env"])
+    symlinkSync(which.sync(name), join(bin, name));
   const install = (name, text) => writeFileSync(join(bin, name), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
   const env = { PATH: bin, HOME: tempDir(), GREENBRANCH_HOME: project.env.GREENBRANCH_HOME };
   const cli = (...args) => startCli(args, { cwd: project.root, env }).exited;
@@ -77,7 +87,13 @@ it("finds the coding CLIs on a machine, proposes a pairing and runs it", async (
   writeFileSync(join(bin, "agent.mjs"), readFileSync(new URL("../agents/acp-agent.mjs", import.meta.url)));
   const play = acpCommand({ when, turns: [[{ write: doubling() }]] }, join(bin, "agent.mjs"));
   for (const name of ["codex-acp", "opencode"]) install(name, `exec ${play}`);
-  writeFiles(project.root, { "greenbranch.yaml": JSON.stringify({ agents: config.agents, install: false, gates: { test: "node --test" } }) });
+  writeFiles(project.root, {
+    "greenbranch.yaml": JSON.stringify({
+      agents: config.agents,
+      install: false,
+      gates: { test: "node --test" },
+    }),
+  });
   const { json, stderr } = await cli("run", "Task-105", "--executor", "opencode", "--json");
   expect(json.status, stderr).toBe("passed");
 });

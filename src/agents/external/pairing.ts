@@ -15,7 +15,9 @@ export interface Survey {
 
 /** Looks only at variables' and files' presence. It starts no program. */
 export function surveyMachine(env: NodeJS.ProcessEnv): Survey {
-  const keys = Object.values(KEY_VARIABLES).flat().filter((name) => env[name]?.trim());
+  const keys = Object.values(KEY_VARIABLES)
+    .flat()
+    .filter((name) => env[name]?.trim());
   const clis = PRESET_NAMES.flatMap((name) => describeCli(name, env) ?? []);
   const found = [...keys.map((name) => `${name} is set`), ...clis];
   const ready = PRESET_NAMES.filter((name) => isInstalled(name, env) && isLoggedIn(name, env));
@@ -27,9 +29,13 @@ export function surveyMachine(env: NodeJS.ProcessEnv): Survey {
 
 function describeCli(name: PresetName, env: NodeJS.ProcessEnv): string | undefined {
   if (isInstalled(name, env)) {
-    return isLoggedIn(name, env) ? `${name} is ready: --architect ${name} or --executor ${name}` : `${name} is installed, with no login found`;
+    return isLoggedIn(name, env)
+      ? `${name} is ready: --architect ${name} or --executor ${name}`
+      : `${name} is installed, with no login found`;
   }
-  return isOnPath(name, env) ? `${name} is installed, and needs its adapter: ${installCommand(name)}` : undefined;
+  return isOnPath(name, env)
+    ? `${name} is installed, and needs its adapter: ${installCommand(name)}`
+    : undefined;
 }
 
 function isInstalled(name: PresetName, env: NodeJS.ProcessEnv): boolean {
