@@ -14,7 +14,7 @@ export interface Surroundings {
   readonly runs: Runs;
   readonly catalogue: Catalogue;
   readonly cooldowns: Cooldowns;
-  readonly services: ReadonlyMap<Service<unknown>, unknown>;
+  readonly services: ReadonlyMap<string, unknown>;
 }
 
 /** One worker's hold on one step: the context that the step sees, and the fence around its writes. */
@@ -103,9 +103,9 @@ export class Attempt {
       budget: budgetOf(runs, id, writeOrYield),
       children: childrenOf(runs, catalogue, { state, write: (decide) => this.write(decide) }),
       cooldowns,
-      use<Value>(service: Service<Value>) {
-        if (!services.has(service)) throw new SetupError(`This worker has no "${service.serviceName}".`);
-        return services.get(service) as Value;
+      use<Value>({ serviceName }: Service<Value>) {
+        if (!services.has(serviceName)) throw new SetupError(`This worker has no "${serviceName}".`);
+        return services.get(serviceName) as Value;
       },
     };
   }

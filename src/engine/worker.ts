@@ -49,9 +49,9 @@ export class Worker {
     this.info = { id, host: hostname(), pid: process.pid, concurrency, onlyRun, startedAt: Date.now() };
     this.#parts = parts;
     this.#presence = new Presence(link.client, subscriber, keys, this.info);
-    this.#runner = new Runner({ ...parts, services: new Map(services) }, id, (other) =>
-      this.#presence.isGone(other),
-    );
+    // By name, since a user's module may be loaded twice and so define its service twice.
+    const byName = new Map([...services].map(([{ serviceName }, value]) => [serviceName, value]));
+    this.#runner = new Runner({ ...parts, services: byName }, id, (other) => this.#presence.isGone(other));
     const shared = { redis: link.client, subscriber, keys, onError, handle: this.#handle };
     this.#consumers = queues.flatMap((queue) =>
       concurrency[queue] ? [new Consumer({ ...shared, queue, concurrency: concurrency[queue] })] : [],
