@@ -1,11 +1,15 @@
 import { Assignment, done, headOf, workflow } from "../src/index.ts";
-import { designIsApproved, hasGatekeeper } from "./feature/approvals.ts";
+import { agentKeepsGate, designIsApproved, hasReviewers, personKeepsGate } from "./feature/approvals.ts";
 import { iterationLimit, outOfIterations } from "./feature/policy.ts";
 import { steps } from "./feature/steps.ts";
 
 const requires = ["prepare"] as const;
+const verdict = <Next extends string>(approved: Next) => ({ approved, rejected: "implement" }) as const;
 
-/** Design, implement, gate, repair, review, deliver. An iteration is one visit to `implement`. */
+/**
+ * Design, implement, gate, repair, review, deliver. An iteration is one visit to `implement`.
+ * `approveDesign`, `panel`, `finalReview` and `gatekeeper` are entered only if the config's `reviews` asks for them.
+ */
 export const feature = workflow("feature", { input: Assignment, steps, start: "prepare" })
   .at("prepare", { next: { ok: "implement" } })
   .at("approveDesign", { requires, limit: 20, next: { approved: "implement", rejected: "redesign" } })
@@ -31,11 +35,8 @@ export const feature = workflow("feature", { input: Assignment, steps, start: "p
   .at("fix", { limit: (run) => headOf(run).iteration + 1, next: { ok: "gate" } })
   .at("triage", { requires, next: { repair: "implement", redesign: "redesign" } })
   .at("redesign", { requires, next: { ok: "implement" } })
-  .at("review", { requires, next: { approved: "gatekeeper", rejected: "implement" } })
-  .at("gatekeeper", {
-    requires,
-    when: hasGatekeeper,
-    otherwise: "deliver",
-    next: { approved: "deliver", rejected: "implement" },
-  })
+  .at("review", { requires, next: verdict("panel") })
+  .at("panel", { requires, when: hasReviewers, otherwise: "finalReview", next: verdict("finalReview") })
+  .at("finalReview", { requires, when: agentKeepsGate, otherwise: "gatekeeper", next: verdict("deliver") })
+  .at("gatekeeper", { requires, when: personKeepsGate, otherwise: "deliver", next: verdict("deliver") })
   .at("deliver", { requires, next: { ok: done } });

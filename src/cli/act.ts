@@ -1,10 +1,11 @@
 import { stepAnsweredEarly } from "../client/answers.ts";
 import { ensureWorker } from "../client/background.ts";
-import { publishRun } from "../client/follow.ts";
+import { publishAny, publishRun } from "../client/follow.ts";
 import { requireRun } from "../client/lookup.ts";
 import type { Project } from "../client/project.ts";
 import { isSettled, type RunState, statusOf } from "../core/state.ts";
 import type { Cli } from "./cli.ts";
+import { inBackground } from "./views/run.ts";
 
 /** Does something to a run and says how it then stands. If that lets it go on, it goes on in the background. */
 export async function act(
@@ -32,11 +33,7 @@ export async function giveAnswer(
 }
 
 async function announce(cli: Cli, project: Project, run: RunState): Promise<void> {
-  const { result } = await publishRun(project, run.id);
+  const report = await publishAny(project, run);
   const goesOn = !isSettled(statusOf(run)) && (await ensureWorker(project, run));
-  cli.print(result, () =>
-    goesOn
-      ? `${run.id} goes on in the background.\n\nNext: greenbranch logs ${run.id} -f`
-      : `${run.id} is ${result.status}.`,
-  );
+  cli.print(report, () => (goesOn ? inBackground(run) : `${run.id} is ${report.status}.`));
 }

@@ -3,15 +3,21 @@ import type { Worker } from "../engine/worker.ts";
 import type { Overrides } from "../steps/assignment.ts";
 import { type AnswerOptions, approveRun, rejectRun } from "./approvals.ts";
 import { cancelRun, pauseRun, resumeRun, stopAll } from "./control.ts";
+import { askPullRequest } from "./delivery.ts";
 import { exportRun, type RunExport } from "./export.ts";
-import { type FollowOptions, followRun } from "./follow.ts";
+import { type FollowOptions, followPilot, type FollowPilotOptions, followRun } from "./follow.ts";
+import { Handoffs } from "./handoffs.ts";
 import { type InputOptions, submitInput } from "./inputs.ts";
 import { requireRun } from "./lookup.ts";
 import { configuredWorkflows } from "./modules.ts";
 import { type Overview, overviewOf } from "./overview.ts";
+import { type PilotOptions, submitPilot } from "./pilot.ts";
+import type { PilotSummary } from "./pilot-summary.ts";
 import { openPlace, type PlaceOptions } from "./place.ts";
 import { openProject, type Project, type ProjectOptions } from "./project.ts";
+import { type RebaseOptions, rebaseRun } from "./rebase.ts";
 import type { RunResult } from "./result.ts";
+import { Reviews } from "./reviews.ts";
 import { submitRun } from "./start.ts";
 import type { SubmitOptions } from "./submit.ts";
 import { type RunUpdate, viewRun, watchRun } from "./watch.ts";
@@ -35,10 +41,14 @@ export async function connect(
 
 /** The commands of the CLI, for a program. `run` is a run id, or a task id for that task's latest run. */
 export class Client {
+  readonly handoffs: Handoffs;
+  readonly reviews: Reviews;
   readonly #project: Project;
 
   constructor(project: Project) {
     this.#project = project;
+    this.handoffs = new Handoffs(project);
+    this.reviews = new Reviews(project);
   }
 
   /** Starts a task, or joins its run, and works on it in this process until it settles. */
@@ -64,6 +74,26 @@ export class Client {
   /** Works on a run in this process, unless `work` is false, until it ends, is paused or needs a person. */
   async wait(run: string, options?: FollowOptions): Promise<RunResult> {
     return (await followRun(this.#project, await requireRun(this.#project, run), options)).result;
+  }
+
+  /** Runs the plan's tasks (default: all open ones) side by side, in this process, until the pilot settles. */
+  async pilot(
+    taskIds: readonly string[] = [],
+    options: PilotOptions & FollowPilotOptions = {},
+  ): Promise<PilotSummary> {
+    return (await followPilot(this.#project, await submitPilot(this.#project, taskIds, options), options))
+      .summary;
+  }
+
+  async rebase(run: string, options: RebaseOptions & FollowOptions = {}): Promise<RunResult> {
+    const moved = await rebaseRun(this.#project, await requireRun(this.#project, run), options);
+    return (await followRun(this.#project, moved, options)).result;
+  }
+
+  /** Pushes a task's green branch and opens its pull request. See `delivery` in the result. */
+  async pullRequest(run: string): Promise<RunResult> {
+    const asked = await askPullRequest(this.#project, await requireRun(this.#project, run));
+    return (await followRun(this.#project, asked)).result;
   }
 
   async result(run: string): Promise<RunResult> {

@@ -41,6 +41,6 @@ export async function exportRun(engine: Engine, runId: string): Promise<RunExpor
     metadata: metadataOf(viewOf(reader.run)),
     stages: Object.fromEntries(stages),
     messages: entries.flatMap(({ event }) => ("data" in event && isFact(event, Sent) ? [event.data] : [])),
-    events: entries.map(({ event, state }) => ({ journal: state.id, seq: state.seq, ...event })),
+    events: entries.map(({ event, journal, seq }) => ({ journal, seq, ...event })),
   };
 }

@@ -4,11 +4,11 @@ import { SetupError } from "../core/errors.ts";
 import type { Fact } from "../core/facts.ts";
 import { shortHash } from "../core/hash.ts";
 import { isAsking, latestIn, type RunState } from "../core/state.ts";
-import { type AnyStep, withBranchSteps } from "../core/step.ts";
-import { parseInput, type Workflow } from "../core/workflow.ts";
+import { parseInput, rolesIn, type Workflow } from "../core/workflow.ts";
 import { isAssignment, type Overrides } from "../steps/assignment.ts";
+import { crewSettings } from "../steps/crew.ts";
 import { Ground } from "../steps/facts.ts";
-import { agentNamed } from "../steps/host.ts";
+import { requireAgent } from "../steps/host.ts";
 import type { Place } from "./place.ts";
 import type { Project } from "./project.ts";
 import { baseOf } from "./settings.ts";
@@ -43,14 +43,13 @@ export async function submitInput(
   const earlier = subject === undefined ? undefined : await engine.latestOf(subject);
   if (earlier && !fresh) return continueInputRun(project, earlier, options);
 
-  const request = {
+  const run = await engine.start(workflow, input, {
     subject,
     title: name,
     replacing: earlier?.id,
     maxCostUsd: resolveLimits(config, overrides).maxCostUsd,
     facts: await groundFacts(project, workflow, overrides),
-  };
-  const run = await engine.start(workflow, input, request);
+  });
   if (earlier) await engine.cancel(earlier.id, user);
   return run;
 }
@@ -83,40 +82,20 @@ export function workflowIn({ workflows }: Project, name: string): Workflow {
 /** A workflow without agents needs no key, and one with them is refused before it spends if any is lacking. */
 async function groundFacts(
   place: Place,
-  { nodes }: Workflow,
+  workflow: Workflow,
   overrides: Overrides,
-  base?: Ground["base"],
+  kept?: Ground["base"],
 ): Promise<Fact[]> {
-  const steps: AnyStep[] = [...nodes.values()].flatMap(({ step }) => withBranchSteps(step));
-  if (!steps.some(({ kind }) => kind === "agent")) return [];
-  const ground = await groundFor(place, overrides);
-  const { agents } = ground.settings;
-  const roles = steps.flatMap(({ role }) => role ?? []);
-  const { checkAgents } = await import("../agents/readiness.ts");
-  checkAgents(Object.fromEntries(roles.map((role) => [role, agentNamed(agents, role)])), place.env);
-  return [Ground({ ...ground, base: base ?? ground.base })];
-}
-
-/** Today's agents and base, for agents that only read: they need no gates and no install. */
-export async function groundFor(place: Place, overrides: Overrides = {}): Promise<Ground> {
+  const roles = rolesIn(workflow);
+  if (roles.length === 0) return [];
   const { config, env, repository } = place;
-  const { directory = ".", remote = null, sandbox } = config;
-  const base = await baseOf(place);
-  await repository.keep("bases", base.commit, remote);
-  return {
-    base,
-    settings: {
-      agents: resolveAgents(config, env, overrides).agents,
-      limits: resolveLimits(config, overrides),
-      directory,
-      remote,
-      sandbox: sandbox !== false && { network: false, read: [], env: [], ...(sandbox !== true && sandbox) },
-      install: null,
-      gates: [],
-      fix: null,
-      coverage: null,
-      redBase: "block",
-      preflight: [],
-    },
-  };
+  const crew = crewSettings(config, env);
+  const hasDefault = roles.includes("architect") || roles.includes("executor");
+  const known = hasDefault ? resolveAgents(config, env, overrides).agents : crew.agents;
+  const { checkAgents } = await import("../agents/readiness.ts");
+  checkAgents(Object.fromEntries(roles.map((role) => [role, requireAgent(known, role)])), env);
+
+  const base = kept ?? (await baseOf(place));
+  await repository.keep("bases", base.commit, crew.remote);
+  return [Ground({ base, settings: { ...crew, agents: known } })];
 }

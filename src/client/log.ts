@@ -25,13 +25,13 @@ const warn = (msg: string): Told => ({ level: "warn", msg });
 
 /** The log is a view of the journal: at most one line for each event. */
 export function logLineOf(entry: Entry): LogLine | undefined {
-  const { event, state } = entry;
+  const { event, step, journal, seq } = entry;
   const told = tell(entry);
-  return told && { time: event.at, step: state.visit.step, journal: state.id, seq: state.seq, ...told };
+  return told && { time: event.at, step, journal, seq, ...told };
 }
 
-function tell({ event, state }: Entry): Told | undefined {
-  const isBranch = state.parent !== undefined && state.subject === undefined;
+function tell({ event, branch, takenOver }: Entry): Told | undefined {
+  const isBranch = branch !== undefined;
   switch (event.type) {
     case "fact":
       return tellFact(event);
@@ -40,9 +40,7 @@ function tell({ event, state }: Entry): Told | undefined {
     case "step.completed":
       return debug(`ended as ${event.outcome}`);
     case "step.claimed":
-      return state.visit.takeoversSinceProgress > 0
-        ? warn(`taken over by worker ${event.worker}`)
-        : undefined;
+      return takenOver ? warn(`taken over by worker ${event.worker}`) : undefined;
     case "step.waiting":
       return (event.until === undefined && !event.needs ? debug : info)(firstLine(event.why));
     case "step.refused":

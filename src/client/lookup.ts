@@ -3,6 +3,7 @@ import type { RunState } from "../core/state.ts";
 import { hashedId, taskKey } from "../plans/ids.ts";
 import type { Task } from "../plans/task.ts";
 import { type Assignment, isAssignment } from "../steps/assignment.ts";
+import { pilotSubject } from "../steps/batch/input.ts";
 import type { Project } from "./project.ts";
 
 export type TaskRun = RunState & { readonly input: Assignment };
@@ -21,7 +22,10 @@ export async function findRun({ engine }: Project, name: string): Promise<RunSta
 }
 
 export async function requireRun(project: Project, name: string): Promise<RunState> {
-  const run = (await findRun(project, name)) ?? (await findRun(project, `task-${name}`));
+  const run =
+    (await findRun(project, name)) ??
+    (await findRun(project, `task-${name}`)) ??
+    (name === "pilot" ? await project.engine.latestOf(pilotSubject) : undefined);
   if (run) return run;
   throw new SetupError(`There is no run of "${name}". \`greenbranch status\` lists the runs.`);
 }

@@ -6,10 +6,17 @@ import { UnknownRun } from "../engine/runs.ts";
 
 const pageSize = 500;
 
+/** An event, and where it stands. It holds no state, of which a long journal would keep a copy for each event. */
 export interface Entry {
   readonly event: RunEvent;
-  /** Of the run or branch whose journal holds the event, just after it. */
-  readonly state: RunState;
+  /** The id of the run or branch whose journal holds the event. */
+  readonly journal: string;
+  readonly seq: number;
+  /** The branch's workflow, unless the event is the run's own. */
+  readonly branch: string | undefined;
+  readonly step: string;
+  /** The step has been taken from a dead worker, and has recorded nothing since. */
+  readonly takenOver: boolean;
 }
 
 /** Reads a run's journal together with its branches', each event once. Children that are runs in their own right are left out. */
@@ -47,7 +54,7 @@ export class RunReader {
       page = await this.#engine.events(runId, state?.seq ?? 0, pageSize);
       for (const event of page) {
         state = state ? evolve(state, event) : replay([event]);
-        if (state) entries.push({ event, state });
+        if (state) entries.push(this.#entry(event, state));
       }
     }
     if (!state) return entries;
@@ -56,6 +63,11 @@ export class RunReader {
       if (await this.#isBranch(child.runId)) entries = entries.concat(await this.#readFrom(child.runId));
     }
     return entries;
+  }
+
+  #entry(event: RunEvent, { id, seq, workflow, visit }: RunState): Entry {
+    const branch = id === this.#runId ? undefined : workflow;
+    return { event, journal: id, seq, branch, step: visit.step, takenOver: visit.takeoversSinceProgress > 0 };
   }
 
   async #isBranch(runId: string): Promise<boolean> {

@@ -4,6 +4,7 @@ import type { Reason } from "../core/results.ts";
 import { isSettled, latestIn, reasonOf, type RunState, statusOf } from "../core/state.ts";
 import type { Baseline, Coverage } from "../gates/verdict.ts";
 import { Head } from "../steps/facts.ts";
+import { type Delivery, deliveryOf } from "./delivery-facts.ts";
 import { isTaskRun } from "./lookup.ts";
 import type { StageSummary } from "./stages.ts";
 import type { Iteration, Tally, Usage } from "./tally.ts";
@@ -30,6 +31,7 @@ export interface RunResult {
   readonly branch: string | null;
   readonly baseCommit: string | null;
   readonly commit: string | null;
+  readonly delivery: Delivery | null;
   readonly confidence: number | null;
   readonly maxIterations: number | null;
   readonly baseline: Pick<Baseline, "status" | "gates"> | null;
@@ -67,6 +69,7 @@ export function resultOf(run: RunState, branches: readonly RunState[], tally: Ta
     branch: assignment?.branch ?? null,
     baseCommit: assignment?.base.commit ?? null,
     commit: head?.earlier.length ? head.commit : null,
+    delivery: deliveryOf(run),
     confidence: tally.design?.confidence ?? null,
     maxIterations: limit === undefined ? null : Math.max(limit, tally.grantedIterations),
     baseline: tally.baseline ? { status: tally.baseline.status, gates: tally.baseline.gates } : null,
@@ -77,7 +80,7 @@ export function resultOf(run: RunState, branches: readonly RunState[], tally: Ta
     budget: { maxCostUsd: run.maxCostUsd ?? null, spentUsd: totalOf(run).spentUsd },
     output: status === "passed" ? (run.outputs[run.visit.step] ?? null) : null,
     startedAt: new Date(run.startedAt).toISOString(),
-    durationMs: (isSettled(status) ? run.updatedAt : Date.now()) - run.startedAt,
+    durationMs: (tally.endedAt ?? (isSettled(status) ? run.updatedAt : Date.now())) - run.startedAt,
     ...tally.reported,
   };
 }

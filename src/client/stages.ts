@@ -26,7 +26,6 @@ export class Stages {
   readonly outputs = new Map<string, unknown>();
   readonly #stages = new Map<string, Stage>();
   readonly #changedAt = new Map<string, number>();
-  #runId: string | undefined;
 
   get summary(): StageSummary {
     const list = [...this.#stages.values()];
@@ -34,14 +33,12 @@ export class Stages {
     return { total: list.length, completed: count("completed"), failed: count("failed"), list };
   }
 
-  add({ event, state }: Entry): void {
-    this.#runId ??= state.id;
+  add({ event, branch, step }: Entry): void {
     if (event.type === "run.retried" && event.restart) {
       this.#stages.clear();
       this.outputs.clear();
     }
-    const path = state.id === this.#runId ? [] : state.workflow.split("/").slice(1, -1);
-    const name = [...path, state.visit.step].join("/");
+    const name = [...(branch?.split("/").slice(1, -1) ?? []), step].join("/");
     const stage = this.#stages.get(name);
     const set = (changes: Pick<Stage, "status"> & Partial<Stage>) => {
       const { visits = 0, durationMs = 0 } = stage ?? {};

@@ -51,6 +51,8 @@ export class Tally {
   readonly iterations = new Map<number, Iteration>();
   /** A person's rejection is always followed by one more. */
   grantedIterations = 0;
+  /** Unset while the run goes on. Signals may still be journalled after it. */
+  endedAt: number | undefined;
   design: Designed | undefined;
   baseline: Baseline | undefined;
   reported: Readonly<Record<string, unknown>> = {};
@@ -60,8 +62,10 @@ export class Tally {
   }
 
   add(entry: Entry): void {
-    const { event } = entry;
+    const { event, branch } = entry;
     this.stages.add(entry);
+    if (!branch && event.type === "run.ended") this.endedAt = event.at;
+    if (!branch && event.type === "run.retried") this.endedAt = undefined;
     if (event.type === "run.retried" && event.restart) this.iterations.clear();
     if (event.type !== "fact") return;
     if (isFact(event, ModelCall)) {

@@ -32,8 +32,3 @@ export function step<Input, Needs, const Outcome extends string = never, Output 
 ): Step<Input, Needs, Outcome, Output> {
   return { queue: "default", attempts: 3, ...definition };
 }
-
-/** A step, and all that it runs as branches. */
-export function withBranchSteps(parent: AnyStep): AnyStep[] {
-  return [parent, ...Object.values(parent.branches ?? {}).flatMap(withBranchSteps)];
-}

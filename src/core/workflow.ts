@@ -131,6 +131,15 @@ export function parseInput<Input>({ name, input }: Workflow<Input>, value: unkno
   }
 }
 
+/** The agents that a workflow's steps and their branches ask. */
+export function rolesIn({ nodes }: Workflow): string[] {
+  const of = ({ role, branches = {} }: AnyStep): string[] => [
+    ...(role ? [role] : []),
+    ...Object.values(branches).flatMap(of),
+  ];
+  return [...new Set([...nodes.values()].flatMap(({ step }) => of(step)))];
+}
+
 type Outline = Pick<Workflow, "input"> & { readonly start: string; readonly version?: unknown };
 
 function router(

@@ -10,7 +10,7 @@ import { type Assignment, isAssignment } from "./assignment.ts";
 import { describeTask, projectBriefing, sections } from "./briefing.ts";
 import { commitEdits, type Edits, provision } from "./edits.ts";
 import { Ground, Head } from "./facts.ts";
-import { agentNamed, Host, workspaceOn } from "./host.ts";
+import { requireAgent, Host, workspaceOn } from "./host.ts";
 import { type AgentResponse, openRequest, replyTo, response, Sent } from "./messages.ts";
 
 /** A run as a prompt sees it. */
@@ -49,7 +49,7 @@ export function agent(role: string, options: AgentOptions<unknown, string, unkno
       const { input } = context;
       const ground = groundOf(context);
       const { settings, base } = ground;
-      const configured = agentNamed(settings.agents, role);
+      const configured = requireAgent(settings.agents, role);
       const [{ converse }, workspace] = await Promise.all([
         import("../agents/converse.ts"),
         workspaceOn(context.use(Host), settings),

@@ -22,7 +22,7 @@ export function workspaceOf(context: StepContext<{ readonly settings: Settings }
   return workspaceOn(context.use(Host), context.input.settings);
 }
 
-export function agentNamed(agents: Settings["agents"], role: string): AgentSettings {
+export function requireAgent(agents: Settings["agents"], role: string): AgentSettings {
   const configured = Object.hasOwn(agents, role) ? agents[role] : undefined;
   if (configured) return configured;
   throw new SetupError(`No agent is named "${role}". Add it under "agents" in greenbranch.yaml.`);

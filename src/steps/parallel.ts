@@ -33,5 +33,3 @@ export function parallel(branches: Record<string, AnyStep>): AnyStep {
     },
   });
 }
-
-export { inheritanceOf } from "./branches.ts";

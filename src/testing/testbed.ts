@@ -6,8 +6,7 @@ import { stringify } from "yaml";
 import { type Client, connect } from "../client/client.ts";
 import type { ProjectOptions } from "../client/project.ts";
 import type { Config } from "../config/schema.ts";
-import { withBranchSteps } from "../core/step.ts";
-import type { Workflow } from "../core/workflow.ts";
+import { rolesIn, type Workflow } from "../core/workflow.ts";
 import { remove } from "../workspace/paths.ts";
 import { type Question, type Script, startScriptedModel } from "./model.ts";
 
@@ -82,10 +81,7 @@ export async function openTestbed(options: TestbedOptions, builtIns: readonly Wo
 }
 
 function scriptedAgents({ workflows = [], agents = [] }: TestbedOptions, baseUrl: string): Config["agents"] {
-  const roles = workflows
-    .flatMap(({ nodes }) => [...nodes.values()].flatMap(({ step }) => withBranchSteps(step)))
-    .flatMap(({ role }) => role ?? []);
-  const entries = ["architect", "executor", ...roles, ...agents].map((name) => [
+  const entries = ["architect", "executor", ...workflows.flatMap(rolesIn), ...agents].map((name) => [
     name,
     { model: `openai-compatible/${encodeURIComponent(name)}`, baseUrl, price: { input: 0, output: 0 } },
   ]);

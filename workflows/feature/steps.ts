@@ -1,4 +1,14 @@
-import { agent, approval, baseline, deliver, fix, gate, parallel, type PromptView } from "../../src/index.ts";
+import {
+  agent,
+  approval,
+  baseline,
+  deliver,
+  fix,
+  gate,
+  parallel,
+  type PromptView,
+  review,
+} from "../../src/index.ts";
 import { adrPath, commitMessage, renderAdr } from "./adr.ts";
 import { adrSchema, Review, Summary, Triage } from "./answers.ts";
 import * as approvals from "./approvals.ts";
@@ -16,6 +26,7 @@ import * as prompts from "./prompts.ts";
 
 const architect = { instructions: prompts.architect };
 const designing = { ...architect, output: adrSchema, facts: designFacts, outcome: sureEnough };
+const reviewing = { instructions: approvals.reviewer, prompt: prompts.review };
 
 export const steps = {
   prepare: parallel({
@@ -51,8 +62,10 @@ export const steps = {
     facts: reviewFacts,
     outcome: ({ approval }) => (approval ? "approved" : "rejected"),
   }),
+  panel: review({ ...reviewing, panel: approvals.reviewers }),
+  finalReview: review({ ...reviewing, panel: approvals.gatekeeperAgent }),
   gatekeeper: approval({
-    needed: approvals.hasGatekeeper,
+    needed: approvals.personKeepsGate,
     version: approvals.greenCommit,
     question: approvals.releaseQuestion,
     facts: approvals.gatekeeperFacts,
