@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { messageOf, SetupError } from "../core/errors.ts";
 import type { Workflow } from "../core/workflow.ts";
 import type { Place } from "./place.ts";
@@ -10,8 +10,9 @@ const packageName = "greenbranch";
 export async function configuredWorkflows({ config, repository }: Place): Promise<Workflow[]> {
   const workflows: Workflow[] = [];
   for (const file of new Set(config.workflows)) {
+    const path = resolve(repository.root, file);
     try {
-      workflows.push(...(await loadModule(resolve(repository.root, file), repository.root)));
+      workflows.push(...(await (/\.ya?ml$/i.test(file) ? loadYaml(path) : loadModule(path))));
     } catch (cause) {
       const problem = messageOf(cause).replace(/\nRequire stack:[^]*/, "");
       throw new SetupError(`${file}, named under "workflows" in greenbranch.yaml, did not load: ${problem}`, {
@@ -22,15 +23,19 @@ export async function configuredWorkflows({ config, repository }: Place): Promis
   return workflows;
 }
 
-async function loadModule(filename: string, root: string): Promise<Workflow[]> {
+async function loadYaml(path: string): Promise<Workflow[]> {
+  const { loadSequence } = await import("../steps/sequence/load.ts");
+  return [await loadSequence(path)];
+}
+
+async function loadModule(filename: string): Promise<Workflow[]> {
   const source = await readFile(filename, "utf8");
   const { createJiti } = await import("jiti");
-  const from = join(root, "greenbranch.yaml");
   // The package's name means the copy that is running, whatever the project has installed.
   const virtualModules: Record<string, unknown> = { [packageName]: await import(packageName) };
   if (!createJiti(filename).esmResolve("zod", { try: true })) virtualModules.zod = await import("zod");
 
-  const jiti = createJiti(from, { virtualModules, fsCache: false });
+  const jiti = createJiti(filename, { virtualModules, fsCache: false });
   // Left to itself, jiti hands plain JavaScript to Node, which knows nothing of the virtual modules.
   const exports: unknown = await jiti.evalModule(source, { filename, async: true, forceTranspile: true });
   const workflows = [exports, ...Object.values(exports ?? {})].flat().filter(isWorkflow);

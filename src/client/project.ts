@@ -3,6 +3,7 @@ import type { Workflow } from "../core/workflow.ts";
 import { type Engine, openEngine } from "../engine/engine.ts";
 import { projectId } from "../workspace/project-id.ts";
 import { type Place, userOf } from "./place.ts";
+import { startWebhook } from "./webhook.ts";
 
 export interface ProjectOptions {
   /** Needed to start, retry and work on runs. */
@@ -37,5 +38,7 @@ export async function openProject(place: Place, options: ProjectOptions = {}): P
     onError,
     onFault: (fault) => note(fault.message),
   });
-  return { ...place, engine, workflows, services, user: userOf(env), note };
+  const project = { ...place, engine, workflows, services, user: userOf(env), note };
+  await startWebhook(project);
+  return project;
 }

@@ -1,6 +1,7 @@
 import type { RunEvent } from "../core/events.ts";
 import { evolve, replay } from "../core/evolve.ts";
 import type { RunState } from "../core/state.ts";
+import type { Queue } from "../core/step.ts";
 import type { Engine } from "../engine/engine.ts";
 import { UnknownRun } from "../engine/runs.ts";
 
@@ -15,6 +16,9 @@ export interface Entry {
   /** The branch's workflow, unless the event is the run's own. */
   readonly branch: string | undefined;
   readonly step: string;
+  readonly queue: Queue;
+  /** The visit's place among those to this step, from 1. */
+  readonly number: number;
   /** The step has been taken from a dead worker, and has recorded nothing since. */
   readonly takenOver: boolean;
 }
@@ -65,9 +69,11 @@ export class RunReader {
     return entries;
   }
 
-  #entry(event: RunEvent, { id, seq, workflow, visit }: RunState): Entry {
+  #entry(event: RunEvent, { id, seq, workflow, visit, visits }: RunState): Entry {
     const branch = id === this.#runId ? undefined : workflow;
-    return { event, journal: id, seq, branch, step: visit.step, takenOver: visit.takeoversSinceProgress > 0 };
+    const { step, queue } = visit;
+    const takenOver = visit.takeoversSinceProgress > 0;
+    return { event, journal: id, seq, branch, step, queue, number: visits[step] ?? 1, takenOver };
   }
 
   async #isBranch(runId: string): Promise<boolean> {

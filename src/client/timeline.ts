@@ -35,8 +35,8 @@ export class Timeline {
   }
 
   add(entry: Entry): void {
-    const { event, state } = entry;
-    const visit = this.#latest.get(state.id);
+    const { event, journal } = entry;
+    const visit = this.#latest.get(journal);
     const endAttempt = (end: Attempt["end"], note?: string) => {
       const attempt = visit?.attempts.at(-1);
       if (attempt && !attempt.end) Object.assign(attempt, { endedAt: event.at, end, note });
@@ -71,19 +71,17 @@ export class Timeline {
     }
   }
 
-  #begin({ event, state }: Entry): TimelineVisit {
-    const { step, queue } = state.visit;
-    const number = state.visits[step] ?? 1;
+  #begin({ event, journal, step, queue, number }: Entry): TimelineVisit {
     const visit = {
       step,
       queue,
       number,
-      isBranch: state.id !== this.#runId,
+      isBranch: journal !== this.#runId,
       startedAt: event.at,
       attempts: [],
     };
     this.visits.push(visit);
-    this.#latest.set(state.id, visit);
+    this.#latest.set(journal, visit);
     return visit;
   }
 }

@@ -45,8 +45,8 @@ export class Transcript {
   }
 
   add(entry: Entry): void {
-    const { event, state } = entry;
-    const place = { journal: state.id, seq: state.seq, step: state.visit.step };
+    const { event, journal, seq, step } = entry;
+    const place = { journal, seq, step };
     const spoken = [Prompted, Replied, ToolsRan, ModelCall].map(({ factName }) => factName);
     if (event.type === "fact" && spoken.includes(event.name)) return void this.#places.push(place);
     const line = logLineOf(entry);
