@@ -1,5 +1,5 @@
 // Takes real coding CLIs to a green branch against a mock provider. It downloads about 1 GB, so CI does not run it.
-// Usage: node scripts/try-agents.js [--installed FOLDER] [--rate-limit] [claude] [codex] [gemini] [opencode]
+// Usage: node scripts/try-agents.js [--installed FOLDER] [--trial repair|rate-limit|budget] [claude] [codex] [gemini] [opencode]
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -8,7 +8,7 @@ import { parseArgs } from "node:util";
 import { ROOT, runOrExit, say } from "./shell.js";
 
 const { values, positionals } = parseArgs({
-  options: { installed: { type: "string" }, "rate-limit": { type: "boolean" } },
+  options: { installed: { type: "string" }, trial: { type: "string", default: "repair" } },
   allowPositionals: true,
 });
 runOrExit(process.execPath, [join(ROOT, "scripts/build.js")]);
@@ -33,11 +33,7 @@ for (const name of names) {
   say(`${PRESETS[name].package} ${version}`);
   // The network holds only the mock, and nothing of this machine's logins or keys is in reach.
   const isolated = ["--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"];
-  const trial = [
-    join(ROOT, "scripts/try-agents/trial.js"),
-    name,
-    values["rate-limit"] ? "rate-limit" : "repair",
-  ];
+  const trial = [join(ROOT, "scripts/try-agents/trial.js"), name, values.trial];
   const env = {
     PATH: [join(modules, ".bin"), dirname(process.execPath), "/usr/bin", "/bin"].join(":"),
     HOME: mkdtempSync(join(scratch, "home-")),

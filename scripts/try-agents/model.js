@@ -31,8 +31,8 @@ const SHELLS = {
 const textOf = ({ content }) =>
   typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("");
 
-/** A model that designs, writes a wrong function, repairs it and approves. `seen` gathers what it noticed. */
-export function answer({ messages, tools = [] }, seen) {
+/** Designs, writes a wrong function in so many `calls`, repairs it and approves. `seen` gathers what it noticed. */
+export function answer({ messages, tools = [] }, seen, calls) {
   const say = (content) => ({ content, usage });
   const asked = messages.findLastIndex(
     (message) => message.role === "user" && textOf(message).includes("# How to answer"),
@@ -46,7 +46,8 @@ export function answer({ messages, tools = [] }, seen) {
   if (prompt.includes('"approval"')) return say(JSON.stringify({ approval: true, feedback: "It is right." }));
   if (prompt.includes('"advice"'))
     return say(JSON.stringify({ class: "tactical", advice: "Multiply by two." }));
-  if (messages.slice(asked).some(({ role }) => role === "tool")) return say("I wrote double.js.");
+  if (messages.slice(asked).filter(({ role }) => role === "tool").length >= calls)
+    return say("I wrote double.js.");
 
   const isRepair = prompt.includes("Iteration 2 of");
   if (isRepair) seen.remembered = messages.slice(0, asked).some(({ role }) => role === "tool");

@@ -24,7 +24,7 @@ const mock = new LLMock({ port: 0 });
 mock.on({ predicate: () => true }, (request) => {
   if (trial === "rate-limit" && !seen.waited) return limit;
   seen.requests++;
-  return answer(request, seen);
+  return answer(request, seen, trial === "budget" ? 20 : 1);
 });
 const { env, passed = {}, files } = setups[name](await mock.start());
 
@@ -38,6 +38,7 @@ const contents = {
   "project/greenbranch.yaml": JSON.stringify({
     agents: { architect: agent, executor: agent },
     install: false,
+    limits: { maxCostUsd: trial === "budget" ? 0.05 : 1 },
     gates: { test: "node --test" },
   }),
 };
@@ -65,11 +66,15 @@ run.stderr.on("data", (chunk) => {
 const result = JSON.parse(await text(run.stdout));
 await mock.stop();
 
-assert.equal(result.status, "passed", result.reason?.message);
-assert.deepEqual(
-  result.iterations.map((iteration) => iteration.passed),
-  [false, true],
-);
-assert.match(git("show", `${result.branch}:double.js`), /n \* 2/);
-assert.ok(seen.remembered, "The repair did not continue the conversation.");
+if (trial === "budget") {
+  assert.equal(result.reason?.code, "budget");
+} else {
+  assert.equal(result.status, "passed", result.reason?.message);
+  assert.deepEqual(
+    result.iterations.map((iteration) => iteration.passed),
+    [false, true],
+  );
+  assert.match(git("show", `${result.branch}:double.js`), /n \* 2/);
+  assert.ok(seen.remembered, "The repair did not continue the conversation.");
+}
 say(`${name} passed: ${seen.requests} requests, usage ${JSON.stringify(result.usage)}\n`);

@@ -8,7 +8,9 @@ import type { LoginFiles } from "./types.ts";
 const MAX_LOGIN_BYTES = 1024 * 1024;
 const RENEWABLE_FIELD = /^((access|refresh|id)(_?token)?|expir\w+|last_refresh)$/i;
 const TOKEN = /^[\w.~+/=:-]+$/;
-const NAMED_SECRET = /(?:key|token|secret|password|access|refresh)["']?\s*[:=]\s*["']?([\w.~+/=-]{16,})/gi;
+/** The digit tells a token from the name of the variable that holds one. */
+const NAMED_SECRET =
+  /(?:key|token|secret|password|access|refresh)["']?\s*[:=]\s*["']?(?=[^\s"']*\d)([\w.~+/=-]{16,})/gi;
 
 /**
  * Copies a login into an agent's home, and returns what takes it away again. The agent never gets the user's own

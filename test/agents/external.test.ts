@@ -5,6 +5,7 @@ import { z } from "zod";
 import { faultIn } from "../../src/agents/external/faults.ts";
 import { externalAgentOf } from "../../src/config/external.ts";
 import { finish, reply, run } from "../support/models.ts";
+import { writeFiles } from "../support/repo.ts";
 import { inOrder, SECRET, setUp } from "./harness.ts";
 import { acpCommand } from "./programs.ts";
 
@@ -166,6 +167,12 @@ describe("a command agent", () => {
     expect((await runAs(command("echo Fine"))).reason.message).toContain(
       "5 answers that could not be accepted",
     );
+  });
+
+  it("may be a script that is not committed, and sees nothing else beside it", async () => {
+    const { runAs, repo } = await setUp(noModel);
+    writeFiles(repo.root, { "agent.sh": 'ls -A "$(dirname "$0")" | grep -v .git' });
+    expect((await runAs(command("sh ./agent.sh"))).output).toEqual({ summary: "agent.sh" });
   });
 
   it("is stopped when it hangs, waits on a rate limit, and blocks when it cannot run", async () => {

@@ -13,6 +13,8 @@ import { earlierSession, type Session, sessionFact } from "./session.ts";
 const GOODBYE_MS = 2000;
 /** Gemini CLI is still replaying a conversation after it has answered the request to load it. */
 const REPLAY_QUIET_MS = 250;
+/** A program that replies and exits at once has not crashed. */
+const LAST_MESSAGE_MS = 100;
 const AUTH_REQUIRED = -32_000;
 /** How Codex ends a turn, as if all were well, when its provider has failed. */
 const CODEX_FAILURE =
@@ -34,7 +36,7 @@ export async function speakAcp(exchange: Exchange): Promise<Ending> {
   const dialogue = new Dialogue(exchange);
   const ending = await Promise.race([
     dialogue.hold().catch(faultOfError),
-    program.ended.then(() => undefined),
+    program.ended.then(() => sleep(LAST_MESSAGE_MS)),
   ]);
   program.stdin.end();
   const goodbye = setTimeout(program.stop, GOODBYE_MS);
@@ -127,10 +129,9 @@ class Dialogue {
   }
 
   #setting(): acp.NewSessionRequest {
-    const { agent, program, meter } = this.#exchange;
-    // Claude Code reports its cost only when it has finished, but it can keep to a cap by itself.
-    const cap = agent.preset === "claude" && {
-      _meta: { claudeCode: { options: { maxBudgetUsd: meter.headroomUsd } } },
+    const { program, meter } = this.#exchange;
+    const cap = meter.capUsd !== undefined && {
+      _meta: { claudeCode: { options: { maxBudgetUsd: meter.capUsd } } },
     };
     return { cwd: program.directory, mcpServers: [], ...cap };
   }
@@ -139,8 +140,9 @@ class Dialogue {
     this.#updates++;
     const session = this.#session;
     if (session?.id !== sessionId) return;
+    // An agent that does not know its model's price reports a cost of zero, which is no report.
     if (update.sessionUpdate !== "usage_update") this.#activity.take(update);
-    else if (update.cost?.currency === "USD" && update.cost.amount >= 0)
+    else if (update.cost?.currency === "USD" && update.cost.amount > 0)
       this.#charge(session, update.cost.amount);
   }
 

@@ -20,9 +20,7 @@ export function checkInstalled(agent: ExternalAgent, env: NodeJS.ProcessEnv): vo
       `The agent ${program} is not on PATH. ${fix}, or choose another in greenbranch.yaml.`,
     );
   }
-  const missing = login.find(
-    (name) => !statSync(join(homeOf(env), name), { throwIfNoEntry: false })?.isFile(),
-  );
+  const missing = login.find((name) => !isFile(join(homeOf(env), name)));
   if (missing) {
     throw new SetupError(
       `~/${missing}, in the login of ${program}, is not a file. Name each file, not its folder.`,
@@ -33,6 +31,10 @@ export function checkInstalled(agent: ExternalAgent, env: NodeJS.ProcessEnv): vo
       `${preset} has no login here. Run it once to log in, or set ${PRESETS[preset].keys.join(" or ")}.`,
     );
   }
+}
+
+export function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
 }
 
 export function isOnPath(program: string, env: NodeJS.ProcessEnv): boolean {

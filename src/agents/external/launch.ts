@@ -1,21 +1,29 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { isAbsolute } from "node:path";
+import { realpathSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
 import { loginFilesOf } from "../../config/external.ts";
 import { PRESETS } from "../../config/presets.ts";
 import type { ExternalAgent } from "../../config/settings.ts";
 import { commandsOf, quote, textsOf } from "../../config/shell.ts";
 import { homeOf, installationOf } from "../../workspace/toolchains.ts";
-import type { AgentLaunch } from "../../workspace/types.ts";
-import { keyOf } from "./installed.ts";
+import type { AgentLaunch, Checkout } from "../../workspace/types.ts";
+import type { Conversation } from "../conversation.ts";
+import { isFile, keyOf } from "./installed.ts";
 
 /** All that an agent is given beyond what any command gets. */
 export function launchOf(
   agent: ExternalAgent,
-  env: NodeJS.ProcessEnv,
+  { env, workspace }: Conversation,
+  checkout: Checkout,
 ): Omit<AgentLaunch, "home" | "timeoutMs"> {
   const home = homeOf(env);
-  // The shell would take `~` for the agent's own home.
-  const command = agent.command.replaceAll(/(?<=^|\s)~(?=\/)/g, () => quote(home));
+  const command = agent.command
+    // The shell would take `~` for the agent's own home.
+    .replaceAll(/(?<=^|\s)~(?=\/)/g, () => quote(home))
+    // Like the config that names it, a script need not be committed.
+    .replaceAll(/(?<=^|\s)\.\.?\/[\w./-]+(?=\s|$)/g, (path) => {
+      const usersOwn = join(workspace.repository.root, path);
+      return isFile(usersOwn) && !isFile(join(checkout.root, path)) ? quote(usersOwn) : path;
+    });
   return {
     command,
     login: loginFilesOf(agent),
@@ -36,6 +44,6 @@ function variablesOf({ preset, env: named }: ExternalAgent, env: NodeJS.ProcessE
 function filesNamedIn(command: string, home: string): string[] {
   const files = commandsOf(command)
     .flatMap(textsOf)
-    .filter((word) => isAbsolute(word) && existsSync(word) && statSync(word).isFile());
+    .filter((word) => isAbsolute(word) && isFile(word));
   return files.flatMap((file) => [file, ...installationOf(realpathSync(file), home)]);
 }

@@ -1,3 +1,4 @@
+import type { ExternalAgent } from "../../config/settings.ts";
 import type { Grant, StepContext } from "../../core/context.ts";
 import type { Fact } from "../../core/facts.ts";
 import type { Halt, Wait } from "../../core/results.ts";
@@ -6,15 +7,15 @@ import { withoutMoney } from "../allowance.ts";
 /** With less than this left, an agent is not started. */
 const LEAST_USD = 0.01;
 /** Stands for the headroom of a run that has no cap. */
-const MOST_USD = 1_000_000;
+const MOST_USD = 1000;
 
 /**
  * Charges what a program says that it has spent. Nothing can be held beforehand, since its calls are its own,
  * so it is stopped at the first report that passes a cap.
  */
 export class Meter {
-  /** What was left under the caps when the program started. */
-  readonly headroomUsd: number;
+  /** What is left under the caps, for a program that can keep to it by itself. */
+  readonly capUsd: number | undefined;
   /** Undefined until the program has reported a cost. */
   spentUsd: number | undefined;
   /** Set once the program must stop. */
@@ -23,18 +24,22 @@ export class Meter {
   /** It holds nothing, so it can be settled again and again. */
   readonly #tab: Grant;
 
-  private constructor(context: StepContext, tab: Grant, headroomUsd: number) {
+  private constructor(context: StepContext, tab: Grant, capUsd: number | undefined) {
     this.#context = context;
     this.#tab = tab;
-    this.headroomUsd = headroomUsd;
+    this.capUsd = capUsd;
   }
 
-  static async open(context: StepContext): Promise<Meter | Wait | Halt> {
-    const left = await context.budget.reserve({ minUsd: LEAST_USD, maxUsd: MOST_USD });
+  static async open(context: StepContext, { preset }: ExternalAgent): Promise<Meter | Wait | Halt> {
+    // Claude Code reports its cost only when it has finished, but it takes a cap.
+    const takesCap = preset === "claude";
+    const left = await context.budget.reserve({ minUsd: LEAST_USD, maxUsd: takesCap ? MOST_USD : LEAST_USD });
     if (left.kind !== "granted") return withoutMoney(context, left);
     await left.settle(0);
     const tab = await context.budget.reserve({ minUsd: 0, maxUsd: 0 });
-    return tab.kind === "granted" ? new Meter(context, tab, left.usd) : withoutMoney(context, tab);
+    return tab.kind === "granted"
+      ? new Meter(context, tab, takesCap ? left.usd : undefined)
+      : withoutMoney(context, tab);
   }
 
   async charge(usd: number, ...facts: Fact[]): Promise<void> {

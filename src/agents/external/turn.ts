@@ -40,7 +40,7 @@ export async function takeTurn(
     ...conversation.patience,
   });
   if ("kind" in candidate) return candidate;
-  const meter = await Meter.open(context);
+  const meter = await Meter.open(context, agent);
   if ("kind" in meter) return meter;
 
   const speak = agent.protocol === "acp" ? (await import("./acp.ts")).speakAcp : runCommand;
@@ -49,7 +49,7 @@ export async function takeTurn(
   // If this fails the agent starts even so: mending the install may be its job.
   if (conversation.edits) await checkout.install();
   const home = homeName(context, conversation, agent.command);
-  const program = await checkout.startAgent({ ...launchOf(agent, conversation.env), home, timeoutMs });
+  const program = await checkout.startAgent({ ...launchOf(agent, conversation, checkout), home, timeoutMs });
   const recorder = new Recorder(context, conversation, files, program.stop);
   const exchange = { context, conversation, agent, program, recorder, meter, prompt };
   const ending = await speak(exchange);
