@@ -1,5 +1,6 @@
 import { equal } from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Redis } from "ioredis";
 import { submitTask } from "../../dist/src/client/submit.js";
 import { statusOf } from "../../dist/src/index.js";
 import { models, scripted, until, withSite } from "./site.js";
@@ -40,13 +41,23 @@ export async function takeover(signal) {
   return { seconds: (askedAt[1] - signalledAt) / 1000 };
 }
 
-/** The reply arrives while Redis is down, and must not be bought again. */
-export async function outage() {
-  const askedAt = await duringCall(async ({ redis, answer }) => {
-    await redis.kill();
-    answer();
-    await sleep(OUTAGE_MS);
-    await redis.restart();
-  });
-  return { "outage-replies-lost": askedAt.length - 1 };
+/** A reply that is on its way when Redis fails must not be bought again. */
+export async function outages() {
+  const [down, frozen] = await Promise.all([
+    duringCall(async ({ redis, answer }) => {
+      await redis.kill();
+      answer();
+      await sleep(OUTAGE_MS);
+      await redis.restart();
+    }),
+    // Every heartbeat expires, yet no connection breaks.
+    duringCall(async ({ redis, answer }) => {
+      const admin = new Redis(redis.url);
+      await admin.client("PAUSE", OUTAGE_MS);
+      admin.disconnect();
+      await sleep(OUTAGE_MS + 5000);
+      answer();
+    }),
+  ]);
+  return { "redis-down-calls-repeated": down.length - 1, "redis-frozen-calls-repeated": frozen.length - 1 };
 }

@@ -17,6 +17,12 @@ export async function pinsOf(git: Git, runId: string): Promise<Pin[]> {
   });
 }
 
+/** A run's latest work. Commit times are whole seconds, so there can be several. */
+export function newestOf(pins: readonly Pin[]): Pin[] {
+  const newestAt = Math.max(...pins.map(({ committedAt }) => committedAt));
+  return pins.filter(({ committedAt }) => committedAt === newestAt);
+}
+
 export async function dropPin(git: Git, { ref }: Pin, remote?: string | null): Promise<void> {
   if (remote && (await remoteRefs(git, remote, ref)).has(ref)) await pushRefs(git, remote, [`:${ref}`]);
   await git.output(["update-ref", "-d", ref]);

@@ -1,5 +1,5 @@
 import type { RunState } from "../../core/state.ts";
-import { dropPin, type Pin, pinsOf, wasMovedByRun } from "../../workspace/pins.ts";
+import { dropPin, newestOf, type Pin, pinsOf, wasMovedByRun } from "../../workspace/pins.ts";
 import { isTaskRun } from "../lookup.ts";
 import {
   areInBase,
@@ -32,8 +32,7 @@ export async function surveyOrphan(
     const isPinned = pins.some(({ commit }) => commit === branch.commit);
     if (isPinned && !inUse && (await wasMovedByRun(git, branch.name))) branches.push(branch);
   }
-  const newestAt = Math.max(...pins.map(({ committedAt }) => committedAt));
-  const work = [...pins.filter(({ committedAt }) => committedAt === newestAt), ...branches];
+  const work = [...newestOf(pins), ...branches];
   const canGo =
     force ||
     (await areInBase(
@@ -54,8 +53,8 @@ export async function surveyOrphan(
 
 /** Base commits that no remaining run starts from. */
 export async function surveyBases(survey: Survey, pins: readonly Pin[], staying: readonly RunState[]) {
-  // Any workflow's input may name a commit, at any depth.
-  const inputs = staying.map(({ input }) => JSON.stringify(input)).join();
+  // Any workflow's input or signals may name a commit, at any depth.
+  const inputs = staying.map(({ input, signals }) => JSON.stringify([input, signals])).join();
   const removals: Removal[] = [];
   for (const pin of pins.filter(({ commit }) => !inputs.includes(commit))) {
     const canGo = survey.force || (await areInBase(survey, [pin.commit]));

@@ -2,6 +2,7 @@ import { Snapshot } from "../../agents/facts.ts";
 import { isFact } from "../../core/facts.ts";
 import { latestIn, type RunState, statusOf } from "../../core/state.ts";
 import { Head } from "../../steps/facts.ts";
+import { newestOf, pinsOf } from "../../workspace/pins.ts";
 import { isTaskRun } from "../lookup.ts";
 import {
   areInBase,
@@ -53,13 +54,21 @@ export async function surveyRuns(
 /** The journal goes first, since that fails if the run has just been retried. */
 async function removeRun(survey: Survey, run: RunState, branches: readonly Branch[]): Promise<Leftover[]> {
   const { engine, repository, config } = survey.project;
-  const children = await Promise.all([...run.children.values()].map(({ runId }) => engine.find(runId)));
+  const parts = await partsOf(survey, run);
   await engine.remove(run);
   const left = await Promise.all(branches.map((branch) => removeBranch(survey, branch)));
-  for (const gone of [run, ...children]) {
-    if (gone && (gone === run || !gone.subject)) await repository.dropKept(gone.id, config.remote);
-  }
+  for (const { id } of [run, ...parts]) await repository.dropKept(id, config.remote);
   return left;
+}
+
+/** The runs below this one that are not listed in their own right, and so go with it. */
+async function partsOf(survey: Survey, run: RunState): Promise<RunState[]> {
+  const parts: RunState[] = [];
+  for (const { runId } of run.children.values()) {
+    const child = await survey.project.engine.find(runId);
+    if (child && child.subject === undefined) parts.push(child, ...(await partsOf(survey, child)));
+  }
+  return parts;
 }
 
 /** A branch of the same name that holds none of the run's commits is somebody else's. */
@@ -80,6 +89,11 @@ async function whyIrreplaceable(survey: Survey, run: RunState, branch: Branch | 
     return "its journal is its only record (--force discards it)";
   // An agent that was stopped in mid-edit has files that are on no branch.
   const edits = run.visit.facts.findLast((fact) => isFact(fact, Snapshot))?.data;
-  const work = [latestIn(run, Head), edits, branch].flatMap((holder) => holder?.commit ?? []);
+  // Only a task's journal says which of its commits is the work.
+  const others = [...(isTaskRun(run) ? [] : [run]), ...(await partsOf(survey, run))];
+  const pinned = await Promise.all(others.map(async ({ id }) => newestOf(await pinsOf(survey.git, id))));
+  const work = [latestIn(run, Head), edits, branch, ...pinned.flat()].flatMap(
+    (holder) => holder?.commit ?? [],
+  );
   return (await areInBase(survey, work)) ? undefined : onlyCopy(survey);
 }
