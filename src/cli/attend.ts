@@ -1,7 +1,6 @@
 import { detach } from "../client/background.ts";
 import { type Delivery, deliveryOf } from "../client/delivery-facts.ts";
 import { followPilot, followRun, publishAny } from "../client/follow.ts";
-import { isTaskRun } from "../client/lookup.ts";
 import { hasSettled, isPilotRun, type PilotSummary } from "../client/pilot-summary.ts";
 import type { Project } from "../client/project.ts";
 import type { RunUpdate } from "../client/watch.ts";
@@ -38,8 +37,7 @@ export async function attend(
   const { result } = update;
   cli.exitCode = exitCodeOf(result.status, [deliveryOf(update.run)]);
   if (!isSettled(result.status)) {
-    const command = isTaskRun(run) ? runCommand(run) : `greenbranch resume ${run.id}`;
-    cli.say(`Interrupted. Nothing is lost. To continue: ${command}`);
+    cli.say(`Interrupted. Nothing is lost. To continue: ${runCommand(run)}`);
     return cli.print(result, () => "");
   }
   const text = cli.flags.json ? "" : await describeRun(update, project.repository);

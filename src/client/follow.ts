@@ -3,8 +3,8 @@ import { messageOf } from "../core/errors.ts";
 import { isSettled, type RunState, statusOf } from "../core/state.ts";
 import { within } from "../engine/within.ts";
 import { Artifacts } from "./artifacts.ts";
+import { Courier } from "./courier.ts";
 import { destinationOf } from "./delivery-facts.ts";
-import { sendWork } from "./delivery.ts";
 import { hasSettled, isPilotRun, type PilotSummary, type PilotUpdate, pilotViewer } from "./pilot-summary.ts";
 import type { Project } from "./project.ts";
 import type { RunResult } from "./result.ts";
@@ -37,7 +37,7 @@ export async function followRun(
   });
   const destination = destinationOf(last.run);
   if (!destination || last.result.status !== "passed" || options.signal?.aborted) return last;
-  await sendWork(project, [run.id], destination);
+  await new Courier(project).send(last.run, destination);
   return publishRun(project, run.id);
 }
 
@@ -63,10 +63,11 @@ export async function followPilot(
   if (options.signal?.aborted) return last;
   const destination = destinationOf(last.run);
   // After a cancellation or an emergency stop, nothing more should leave the machine.
-  if (!destination || !last.run.outputs.tasks || last.summary.status === "cancelled" || !last.run.ending)
-    return publish();
-  const green = last.summary.tasks.flatMap(({ status, runId }) => (status === "passed" && runId) || []);
-  await sendWork(project, green, destination);
+  if (!destination || !last.run.ending || last.summary.status === "cancelled") return publish();
+  const courier = new Courier(project);
+  for (const { status, runId } of last.summary.tasks) {
+    if (status === "passed" && runId) await courier.send(await project.engine.find(runId), destination);
+  }
   return publishPilot(project, run.id);
 }
 

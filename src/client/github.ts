@@ -7,7 +7,7 @@ const PullRequest = z.object({
   headRefOid: z.string().optional(),
   isCrossRepository: z.boolean().optional(),
 });
-export type PullRequest = z.infer<typeof PullRequest>;
+type PullRequest = z.infer<typeof PullRequest>;
 
 export interface Draft {
   readonly base: string;

@@ -1,5 +1,4 @@
 import { SetupError } from "../core/errors.ts";
-import { asChild } from "../core/state.ts";
 import { branchName, taskKey } from "../plans/ids.ts";
 import { inDependencyOrder } from "../plans/order.ts";
 import { selectTask } from "../plans/select.ts";
@@ -7,10 +6,10 @@ import type { Plan, Task } from "../plans/task.ts";
 import type { Overrides } from "../steps/assignment.ts";
 import type { Batch, Entry } from "../steps/batch/input.ts";
 import { prerequisitesOf, TaskBlocked } from "./assign.ts";
-import { isTaskRun, type TaskRun } from "./lookup.ts";
+import { isTaskRun } from "./lookup.ts";
 import type { Project } from "./project.ts";
-import { retryChanges } from "./retry.ts";
-import { checkSameWork, type SubmitOptions } from "./submit.ts";
+import { canRetry, retryChanges } from "./retry.ts";
+import { checkSameWork, noteChangedText, type SubmitOptions } from "./submit.ts";
 
 const maxTasks = 500;
 
@@ -62,26 +61,29 @@ export async function entriesOf(
     const branch =
       run?.input.branch ??
       (await project.repository.freeBranchName(branchName(task), found ? [found.input.branch] : []));
-    if (run) checkSameWork(run, { task, plan }, options);
     const entry = { task, branch, replaces: run ? undefined : found?.id };
+    if (run) checkSameWork(run, { task, plan }, options);
+    // A person may have marked a task that failed as theirs to do.
+    if (run && options.retry && canRetry(run) && task.status === "todo") {
+      entries.push({ ...entry, retry: { runId: run.id, retries: run.retries } });
+      continue;
+    }
+    if (run) noteChangedText(project, run, task);
+    if (run?.ending) {
+      entries.push({
+        ...entry,
+        settled: { runId: run.id, status: run.ending.status, reason: run.ending.reason },
+      });
+      continue;
+    }
     const outside = { ...task, dependsOn: run ? [] : task.dependsOn.filter((id) => !selected.has(id)) };
     entries.push(
-      run?.ending
-        ? afterEnding(entry, run, options)
-        : await unlessBlocked(entry, async () => ({
-            prerequisites: await prerequisitesOf(project, outside, plan),
-          })),
+      await unlessBlocked(entry, async () => ({
+        prerequisites: await prerequisitesOf(project, outside, plan),
+      })),
     );
   }
   return entries;
-}
-
-function afterEnding(entry: Entry, run: TaskRun, { retry }: SubmitOptions): Entry {
-  const { runId, status, reason } = asChild(run);
-  // A person may have marked a task that failed as theirs to do.
-  return retry && status !== "passed" && entry.task.status === "todo"
-    ? { ...entry, retry: { runId, retries: run.retries } }
-    : { ...entry, settled: { runId, status, reason } };
 }
 
 /** Gives an entry that is to be retried what `run --retry` would. */

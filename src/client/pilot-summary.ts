@@ -65,7 +65,7 @@ export interface PilotTask {
   readonly steps: readonly string[];
   readonly waitingFor: string | null;
   readonly iterations: number;
-  readonly costUsd: number;
+  readonly costUsd: number | null;
   readonly durationMs: number;
   readonly delivery: Delivery | null;
 }

@@ -68,7 +68,10 @@ export async function previewPilot(project: Project, taskIds: readonly string[],
 async function selectFor(project: Project, taskIds: readonly string[], options: PilotOptions) {
   const found = await project.engine.latestOf(pilotSubject);
   const last = isPilotRun(found) ? found : undefined;
-  const like = options.retry && taskIds.length === 0 && options.plan === undefined ? last?.input : undefined;
+  const isBareRetry = options.retry && taskIds.length === 0 && options.plan === undefined;
+  const like = isBareRetry && last?.ending?.status !== "passed" ? last?.input : undefined;
+  if (like?.asked.length)
+    project.note(`The last pilot was of ${like.asked.join(", ")}, so only these are retried.`);
   const plan = await requirePlan(project, like ? planFileOf(project, like.plan) : options.plan);
   for (const warning of plan.warnings ?? []) project.note(warning);
   return { last, selection: select(project, plan, like?.asked ?? taskIds, options.fresh) };
@@ -135,7 +138,7 @@ async function join(project: Project, run: PilotRun, selection: Selection, optio
   if ((options.concurrency ?? run.input.concurrency) !== run.input.concurrency) {
     note(`The pilot keeps the concurrency of ${run.input.concurrency} that it began with.`);
   }
-  const [edited] = editedTasks(run, selection);
+  const edited = await editedTask(project, run, selection);
   if (edited) {
     throw new SetupError(
       `${edited.id} has changed in the plan since the unfinished pilot ${run.id} began. Finish that as it was with ` +
@@ -159,18 +162,28 @@ function coversSame({ input }: PilotRun, { plan, tasks }: Selection, { workflow 
   );
 }
 
-function editedTasks({ input }: PilotRun, { tasks }: Selection): Task[] {
-  const frozen = new Map(input.entries.map(({ task }) => [task.id, JSON.stringify(task)]));
-  return tasks.filter((task) => frozen.get(task.id) !== JSON.stringify(task));
+/** A task that is no longer in the plan as the pilot has it. One that passed may since be marked done. */
+async function editedTask(
+  { engine }: Project,
+  { input }: PilotRun,
+  { tasks }: Selection,
+): Promise<Task | undefined> {
+  const current = new Map(tasks.map((task) => [task.id, JSON.stringify(task)]));
+  for (const { task } of input.entries) {
+    const now = current.get(task.id);
+    const isSame = now ? now === JSON.stringify(task) : greenWorkOf(await engine.latestOf(taskKey(task.id)));
+    if (!isSame) return task;
+  }
+  return undefined;
 }
 
 /** Whether the plan, or the work that has passed, is no longer what an ended pilot reported on. */
-async function hasNews({ engine }: Project, run: PilotRun, selection: Selection): Promise<boolean> {
-  if (editedTasks(run, selection).length > 0) return true;
+async function hasNews(project: Project, run: PilotRun, selection: Selection): Promise<boolean> {
+  if (await editedTask(project, run, selection)) return true;
   if (!run.outputs.tasks) return false;
   const reported = new Map(run.outputs.tasks.green.map(({ taskId, commit }) => [taskId, commit]));
   for (const { id } of selection.tasks) {
-    if (greenWorkOf(await engine.latestOf(taskKey(id)))?.commit !== reported.get(id)) return true;
+    if (greenWorkOf(await project.engine.latestOf(taskKey(id)))?.commit !== reported.get(id)) return true;
   }
   return false;
 }

@@ -1,6 +1,6 @@
 import { SetupError } from "../core/errors.ts";
 import { defineFact } from "../core/facts.ts";
-import { latestIn, type RunState, statusOf } from "../core/state.ts";
+import { isAsking, latestIn, type RunState, statusOf } from "../core/state.ts";
 import { taskKey } from "../plans/ids.ts";
 import type { Base, Overrides } from "../steps/assignment.ts";
 import { Head } from "../steps/facts.ts";
@@ -34,7 +34,7 @@ async function rebase(project: Project, run: RunState, given: Overrides = {}): P
   const { repository, engine } = project;
   const own = latestIn(run, Head);
   if (!isTaskRun(run) || !own?.earlier.length) throw new SetupError(`${run.id} has no branch to rebase.`);
-  if (!run.ending) {
+  if (!run.ending && !isAsking(run)) {
     if (latestIn(run, Rebased) === run.retries) return engine.resume(run.id, project.user);
     throw new SetupError(`${run.id} is ${statusOf(run)}. Let it end, or cancel it, before a rebase.`);
   }
@@ -67,6 +67,7 @@ async function rebase(project: Project, run: RunState, given: Overrides = {}): P
     maxCostUsd: settings.limits.maxCostUsd,
     facts: [Head(head), Rebased(run.retries + 1), ...(conflicts.length > 0 ? toResolve : [])],
     from,
+    pastLimit: true,
   });
 }
 

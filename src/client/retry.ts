@@ -3,7 +3,7 @@ import type { Settings } from "../config/settings.ts";
 import { catalogueOf, workflowNamed } from "../core/catalogue.ts";
 import type { RetryChanges } from "../core/context.ts";
 import type { Fact } from "../core/facts.ts";
-import { latestIn, type RunState, viewOf } from "../core/state.ts";
+import { isAsking, latestIn, type RunState, viewOf } from "../core/state.ts";
 import type { Plan, Task } from "../plans/task.ts";
 import type { Assignment, Overrides } from "../steps/assignment.ts";
 import { Head, Rejected } from "../steps/facts.ts";
@@ -18,6 +18,11 @@ export interface RetryRequest {
   readonly overrides?: Overrides;
   /** The task as its plan has it now. */
   readonly current?: { readonly task: Task; readonly plan?: Plan };
+}
+
+/** It has ended short of passing, or waits for a person. */
+export function canRetry(run: RunState): boolean {
+  return run.ending ? run.ending.status !== "passed" : isAsking(run);
 }
 
 /** Continues a failed, blocked or cancelled task with today's config and whatever the user has mended. */

@@ -1,13 +1,14 @@
 import { SetupError } from "../core/errors.ts";
 import { type RunState, statusOf } from "../core/state.ts";
 import { taskKey } from "../plans/ids.ts";
+import type { Task } from "../plans/task.ts";
 import { listingOf, type Overrides } from "../steps/assignment.ts";
 import { assign } from "./assign.ts";
 import { askDelivery, checkDestination } from "./delivery.ts";
 import { findRun, isRunOf, isTaskRun, type TaskRun } from "./lookup.ts";
 import type { Project } from "./project.ts";
 import { checkMachine } from "./readiness.ts";
-import { retryTask } from "./retry.ts";
+import { canRetry, retryTask } from "./retry.ts";
 import { findTask } from "./tasks.ts";
 
 export interface SubmitOptions {
@@ -84,20 +85,22 @@ async function continueRun(
   options: SubmitOptions,
 ) {
   checkSameWork(run, current, options);
-  if (run.ending && run.ending.status !== "passed" && options.retry) {
+  if (options.retry && canRetry(run)) {
     return retryTask(project, run, { overrides: options.overrides, current });
   }
-  const { task, settings } = run.input;
-  if (current && JSON.stringify({ ...current.task, status: task.status }) !== JSON.stringify(task)) {
-    project.note(
-      `${task.id} has changed in the plan since its run began. To start again from the new text, add --fresh.`,
-    );
-  }
+  if (current) noteChangedText(project, run, current.task);
   if (run.ending) return run;
 
   checkSameLimits(project, run, options.overrides);
-  await checkMachine(project, settings);
+  await checkMachine(project, run.input.settings);
   return statusOf(run) === "paused" ? project.engine.resume(run.id, project.user) : run;
+}
+
+export function noteChangedText({ note }: Project, { input: { task } }: TaskRun, current: Task): void {
+  if (JSON.stringify({ ...current, status: task.status }) === JSON.stringify(task)) return;
+  note(
+    `${task.id} has changed in the plan since its run began. To start again from the new text, add --fresh.`,
+  );
 }
 
 export function checkSameWork(

@@ -4,15 +4,20 @@ import { loadPlan } from "../plans/load.ts";
 import { isIssueUrl, looksLikeSentence, selectTask } from "../plans/select.ts";
 import type { Plan, Task } from "../plans/task.ts";
 import type { Place } from "./place.ts";
+import { withoutSecrets } from "./secrets.ts";
 
 /** `file` is relative to where the user stands; the config's `plan` is relative to the repository. */
-export function findPlan(
-  { repository: { root }, cwd, env, config }: Place,
-  file?: string,
-): Promise<Plan | undefined> {
+export async function findPlan(place: Place, file?: string): Promise<Plan | undefined> {
+  const {
+    repository: { root },
+    cwd,
+    env,
+    config,
+  } = place;
   const locate = (from: string, name: string | undefined) =>
     !name || isIssueUrl(name) ? name : resolve(from, name);
-  return loadPlan({ root, cwd, env, plan: locate(cwd, file) ?? locate(root, config.plan) });
+  const plan = await loadPlan({ root, cwd, env, plan: locate(cwd, file) ?? locate(root, config.plan) });
+  return plan && { ...plan, tasks: await withoutSecrets(place, plan.tasks) };
 }
 
 export async function requirePlan(place: Place, file?: string): Promise<Plan> {
@@ -32,7 +37,7 @@ export async function findTask(
   const named = isIssueUrl(text) ? text : file;
   const plan = named === undefined && looksLikeSentence(text) ? undefined : await findPlan(place, named);
   const task = selectTask(plan, text);
-  return plan?.tasks.includes(task) ? { task, plan } : { task };
+  return plan?.tasks.includes(task) ? { task, plan } : { task: await withoutSecrets(place, task) };
 }
 
 /** What to give as `plan` to read again the plan that a run came from. */

@@ -8,7 +8,8 @@ import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import which from "which";
 import { z } from "zod";
-import { startScriptedModel } from "../../src/cli/demo/model.ts";
+import { scriptedReply } from "../../src/cli/demo/script.ts";
+import { startScriptedModel } from "../../src/testing/model.ts";
 import { prepareDemo } from "../../src/cli/demo/prepare.ts";
 import { loadConfig } from "../../src/config/load.ts";
 
@@ -21,7 +22,7 @@ async function prepare(env: NodeJS.ProcessEnv) {
 
 /** Talks to the scripted model until it finishes, and returns the calls that it made. */
 async function converse(opening: string, finishField: string) {
-  const server = await startScriptedModel();
+  const server = await startScriptedModel(scriptedReply);
   onTestFinished(() => server.close());
   const model = createOpenAICompatible({ name: "demo", baseURL: server.baseUrl })("scripted");
   const fileTool = tool({ inputSchema: z.looseObject({ path: z.string() }), execute: () => "ok" });

@@ -1,20 +1,25 @@
 import type { Command } from "commander";
+import { SetupError } from "../../core/errors.ts";
 import { type Cli, exitCodes } from "../cli.ts";
 import { overridesOf, type StartFlags, withStartFlags } from "../options.ts";
 
 export function addRun(program: Command, cli: Cli): void {
   withStartFlags(program.command("run"))
     .description("take one task to a green branch")
-    .argument("<task>", "an id from the plan, or a sentence in quotes")
-    .action(async (task: string, flags: StartFlags) => {
-      const [{ submitTask }, { TaskBlocked }, { attend }] = await Promise.all([
-        import("../../client/submit.ts"),
+    .argument("[task]", "an id from the plan, a sentence in quotes, or a run id")
+    .option("--input <json>", "JSON or @file, for a --workflow that takes no task")
+    .action(async (task: string | undefined, flags: StartFlags & { input?: string }) => {
+      if (task === undefined && (flags.push || flags.pr)) {
+        throw new SetupError("--push and --pr need a task, since only a task has a branch.");
+      }
+      const [{ submitRun }, { TaskBlocked }, { attend }] = await Promise.all([
+        import("../../client/start.ts"),
         import("../../client/assign.ts"),
         import("../attend.ts"),
       ]);
       try {
         await cli.running(async (project) => {
-          const run = await submitTask(project, task, { ...flags, overrides: overridesOf(flags) });
+          const run = await submitRun(project, task, { ...flags, overrides: overridesOf(flags) });
           await attend(cli, project, run, flags);
         });
       } catch (error) {

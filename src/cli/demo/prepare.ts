@@ -4,12 +4,13 @@ import { basename, join } from "node:path";
 import { stringify } from "yaml";
 import type { PilotSummary } from "../../client/pilot-summary.ts";
 import { messageOf } from "../../core/errors.ts";
+import { startScriptedModel } from "../../testing/model.ts";
 import { Git } from "../../workspace/git.ts";
 import { ifPresent } from "../../workspace/paths.ts";
 import { probeSandbox } from "../../workspace/sandbox-probe.ts";
 import { KEY_VARIABLES } from "../../workspace/secrets.ts";
 import { SAMPLE_PROJECT } from "./files.ts";
-import { startScriptedModel } from "./model.ts";
+import { scriptedReply } from "./script.ts";
 
 export interface Demo {
   /** A new git repository that holds the sample project. */
@@ -29,7 +30,7 @@ export async function prepareDemo({ env: userEnv, say }: Terminal): Promise<Demo
   const [root, home] = [join(folder, "factfinder"), join(folder, "home")];
   const env = { ...withoutAccounts(userEnv), GREENBRANCH_HOME: home };
   const git = new Git(root, env);
-  const model = await startScriptedModel();
+  const model = await startScriptedModel(scriptedReply);
 
   try {
     say(`The demo works on a sample project in ${root}`);

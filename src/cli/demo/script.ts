@@ -4,21 +4,8 @@ import { join } from "node:path";
 import { glob } from "tinyglobby";
 import { parse } from "yaml";
 import { z } from "zod";
+import { call, finish, type Question, type ToolCall, write } from "../../testing/model.ts";
 import { SAMPLE_PROJECT, SCRIPT } from "./files.ts";
-
-export interface Question {
-  /** The first user message, which names the task and, when implementing, the iteration. */
-  readonly opening: string;
-  /** The parameters of the `finish` tool, which tell the steps apart. */
-  readonly finishFields: readonly string[];
-  /** How many replies this conversation has had. */
-  readonly turn: number;
-}
-
-export interface ToolCall {
-  readonly name: string;
-  readonly input: object;
-}
 
 type Turn = readonly ToolCall[];
 
@@ -66,18 +53,11 @@ async function edits(folder: string, iteration: number): Promise<Turn[]> {
   const paths = (await glob("**", { cwd: source })).toSorted();
   const reads = paths.filter((path) => existsSync(join(before, path))).map(read);
   const writes = await Promise.all(
-    paths.map(async (path) => ({
-      name: "write_file",
-      input: { path, content: await readFile(join(source, path), "utf8") },
-    })),
+    paths.map(async (path) => write(path, await readFile(join(source, path), "utf8"))),
   );
   return reads.length > 0 ? [reads, writes] : [writes];
 }
 
 function read(path: string): ToolCall {
-  return { name: "read_file", input: { path } };
-}
-
-function finish(input: object): ToolCall {
-  return { name: "finish", input };
+  return call("read_file", { path });
 }

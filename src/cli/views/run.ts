@@ -1,6 +1,6 @@
 import prettyMs from "pretty-ms";
 import { type Delivery, deliveryOf } from "../../client/delivery-facts.ts";
-import { isTaskRun, type TaskRun } from "../../client/lookup.ts";
+import { isTaskRun } from "../../client/lookup.ts";
 import { isPilotRun } from "../../client/pilot-summary.ts";
 import type { RunResult } from "../../client/result.ts";
 import type { RunUpdate } from "../../client/watch.ts";
@@ -37,6 +37,7 @@ export async function describeRun({ run, result }: RunUpdate, repository: Reposi
     dollars(usage.costUsd),
     elapsed(result.durationMs),
   ];
+  const next = nextCommand(run, result);
   const where = isSettled(result.status) ? "" : ` at ${result.steps.join(" + ")}`;
   return [
     `${result.taskId ?? result.runId} ${result.status}${reason ? ` (${reason.code})` : where}: ${totals.join(", ")}`,
@@ -49,7 +50,8 @@ export async function describeRun({ run, result }: RunUpdate, repository: Reposi
       .join("\n"),
     await describeBranch(result, repository),
     describeDelivery(deliveryOf(run)),
-    isTaskRun(run) && `Next: ${nextCommand(run, result)}`,
+    !isTaskRun(run) && result.output !== null && JSON.stringify(result.output, null, 2),
+    next && `Next: ${next}`,
   ]
     .filter(Boolean)
     .join("\n\n");
@@ -75,15 +77,22 @@ export function describeDelivery(delivery: Delivery | null): string | undefined 
 }
 
 /** The command that continues a run. */
-export function runCommand({ id, input: { task, plan } }: TaskRun): string {
-  return `greenbranch run ${shellWord(plan === null ? id : task.id)}`;
+export function runCommand(run: RunState): string {
+  return `greenbranch run ${shellWord(isTaskRun(run) && run.input.plan !== null ? run.input.task.id : run.id)}`;
 }
 
-function nextCommand(run: TaskRun, result: RunResult): string {
-  const { base, branch } = run.input;
+function nextCommand(run: RunState, result: RunResult): string | undefined {
   const retry = `${runCommand(run)} --retry`;
-  if (result.status === "passed") return `git diff ${shellWord(`${base.name}...${branch}`)}`;
-  if (!run.ending) return result.reason ? `greenbranch approve ${run.id}` : runCommand(run);
+  if (result.status === "passed") {
+    return isTaskRun(run)
+      ? `git diff ${shellWord(`${run.input.base.name}...${run.input.branch}`)}`
+      : undefined;
+  }
+  if (!run.ending) {
+    if (!result.reason) return runCommand(run);
+    const answer = `greenbranch approve ${run.id}   (or: greenbranch reject ${run.id} --notes "...")`;
+    return result.reason.code === "approval" ? answer : undefined;
+  }
   switch (result.reason?.code) {
     case "gate-weakened":
       return `greenbranch approve ${run.id}   (if the task needs this; otherwise mend the branch and: ${retry})`;
