@@ -8,6 +8,7 @@ import type { Overrides } from "../steps/assignment.ts";
 import { type Batch, type Entry, pilotSubject } from "../steps/batch/input.ts";
 import { greenWorkOf } from "../steps/starting-point.ts";
 import { noteUncommitted, readySettings } from "./assign.ts";
+import { resumeRun } from "./control.ts";
 import { entriesOf, select, type Selection, withRetry } from "./pilot-entries.ts";
 import { previewOf } from "./pilot-preview.ts";
 import { isPilotRun, type PilotRun } from "./pilot-summary.ts";
@@ -133,10 +134,9 @@ async function batchOf(
 }
 
 async function join(project: Project, run: PilotRun, selection: Selection, options: PilotOptions) {
-  const { engine, user, note } = project;
   checkSameLimits(project, run, options.overrides);
   if ((options.concurrency ?? run.input.concurrency) !== run.input.concurrency) {
-    note(`The pilot keeps the concurrency of ${run.input.concurrency} that it began with.`);
+    project.note(`The pilot keeps the concurrency of ${run.input.concurrency} that it began with.`);
   }
   const edited = await editedTask(project, run, selection);
   if (edited) {
@@ -146,9 +146,7 @@ async function join(project: Project, run: PilotRun, selection: Selection, optio
     );
   }
   await checkMachine(project, run.input.settings);
-  for (const { runId, status } of run.children.values())
-    if (status === "running") await engine.resume(runId, user);
-  return engine.resume(run.id, user);
+  return resumeRun(project, run);
 }
 
 /** Marking a task done, as after merging it, does not make the plan another one. */

@@ -27,6 +27,7 @@ export function baseline() {
 export async function measureBase(context: StepContext<OnBase>, workspace: Workspace): Promise<Baseline> {
   const { baselineOf } = await import("../gates/baseline.ts");
   const { settings, base } = context.input;
+  await workspace.obtain(base.commit);
   // A red result that stops a run is never taken from the cache: its cause may have been mended since.
   const refresh = settings.redBase === "block";
   return baselineOf({ workspace, settings, base: base.commit, signal: context.signal, refresh });
