@@ -135,7 +135,7 @@ describe("an ACP agent", () => {
     ]);
   });
 
-  it("is held still for a snapshot, and ends when its run is cancelled", async () => {
+  it("has its files saved after a tool call, while it is still at work", async () => {
     const { begin, engine, settled } = await setUp(noModel);
     const churn = "(while :; do echo x > busy.txt; rm busy.txt; done) >/dev/null 2>&1 & echo kept > b.txt";
     const id = await begin(acp([{ run: churn }, { hang: true }]));
