@@ -135,7 +135,8 @@ export class Reviews {
   async pending(): Promise<ReviewView[]> {
     const runs = await runsWhere(
       this.#project.engine,
-      ({ status }) => !["passed", "failed", "cancelled"].includes(status),
+      ({ workflow, ended, status, reason }) =>
+        !ended || (workflow === reviewWorkflow.name && status !== "passed" && reason?.code !== "rejected"),
     );
     return runs
       .filter((run) => standaloneReview(run) ?? isPolling(run))

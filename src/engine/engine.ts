@@ -47,7 +47,7 @@ export async function openEngine(options: EngineOptions): Promise<Engine> {
 
 /** Durable runs of any workflow. Nothing in here knows of git, gates or models. */
 export class Engine {
-  readonly contents: Contents;
+  readonly contents: SharedContents;
   readonly cooldowns: SharedCooldowns;
   readonly jobs: Jobs;
   readonly listing: Listing;

@@ -20,6 +20,7 @@ export function keysOf(project: string) {
     workers: `${prefix}:workers`,
     worker: (id: string) => `${prefix}:worker:${id}`,
     cooldowns: `${prefix}:cooldowns`,
+    contents: `${prefix}:contents`,
     content: (format: number, sha256: string) => `${prefix}:content:v${format}:${sha256}`,
   };
 }

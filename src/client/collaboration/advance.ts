@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isSettled, type RunState, statusOf } from "../../core/state.ts";
 import type { Queue } from "../../core/step.ts";
 import type { Engine } from "../../engine/engine.ts";
+import type { RunSummary } from "../../engine/listing.ts";
 import { UnknownRun } from "../../engine/runs.ts";
 import { ensureWorker } from "../background.ts";
 import { publishRun } from "../follow.ts";
@@ -43,15 +44,15 @@ export function isStuck({ ending }: RunState): boolean {
 /** The listed runs that `wanted` accepts by their summaries, newest first. */
 export async function runsWhere(
   engine: Engine,
-  wanted: (summary: Awaited<ReturnType<Engine["list"]>>[number]) => boolean,
+  wanted: (summary: RunSummary) => boolean,
 ): Promise<RunState[]> {
   const found = await Promise.all(
-    (await engine.list()).filter(wanted).map(({ runId }) => engine.find(runId)),
+    (await engine.listing.all()).filter(wanted).map(({ runId }) => engine.find(runId)),
   );
   return found.filter((run) => run !== undefined);
 }
 
-export async function load(engine: Engine, runId: string): Promise<RunState> {
+async function load(engine: Engine, runId: string): Promise<RunState> {
   const run = await engine.find(runId);
   if (!run) throw new UnknownRun(runId);
   return run;

@@ -45,6 +45,8 @@ export const sequenceSchema = z
       .max(maxStages, `may list at most ${maxStages} stages`),
   })
   .superRefine(({ given, agents }, context) => {
+    // Stages whose own fields are at fault cannot be compared.
+    if (context.issues.length > 0) return;
     const stages = agents.map(named);
     for (const { path, message } of problemsOf(stages, given)) {
       context.addIssue({ code: "custom", path: ["agents", ...path], message });
