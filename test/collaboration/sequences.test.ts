@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { followRun } from "../../src/client/follow.ts";
 import { loadSequence, sequence } from "../../src/index.ts";
-import { scenario } from "../support/cli.ts";
 import { call, finish, reply, run } from "../support/models.ts";
 import { tempDir, writeFiles } from "../support/repo.ts";
 import { doubling, sampleFiles } from "../support/sample.ts";
@@ -105,7 +104,7 @@ describe("on files", () => {
       scientist: "ls > findings.md",
       modeller: `awk -F, '${fit}' clean.csv > model.json`,
     };
-    const { cli, git } = await scenario({
+    const { cli, git } = await collaborating({
       files: Object.fromEntries([
         ...Object.keys(sampleFiles).map((path) => [path, null]),
         ...["greenbranch.yaml", "pipeline.yaml", "data/flats.csv"].map((path) => [path, example(path)]),
@@ -134,7 +133,7 @@ describe("the team", () => {
   };
 
   it("takes a task through four roles and a repair to a green branch without its papers", async () => {
-    const { cli, git, models } = await scenario({
+    const { cli, git, models } = await collaborating({
       config: { agents: { tester: "openai/gpt-6.2-sol" } },
       script: team(doubling("double", "n * 3"), doubling()),
     });
@@ -163,7 +162,7 @@ describe("the team", () => {
     ["max-iterations", doubling("double", "n * 3")],
     ["no-change", {}],
   ])("fails with %s, whatever its agents say", async (code, files) => {
-    const { cli } = await scenario({ script: team(files, files) });
+    const { cli } = await collaborating({ script: team(files, files) });
     const result = await cli("run", "Task-105", "--workflow", "team", "--max-iterations", "1", "--json");
     expect([result.code, result.json.reason.code]).toEqual([1, code]);
   });

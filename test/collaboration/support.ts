@@ -18,6 +18,8 @@ export async function collaborating(options: Parameters<typeof scenario>[0] = {}
   onTestFinished(() => project.engine.close());
   return {
     ...repo,
+    git: repo.git.bind(repo),
+    commit: repo.commit.bind(repo),
     project,
     handoffs: new Handoffs(project),
     reviews: new Reviews(project),
