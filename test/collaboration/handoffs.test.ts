@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { statusOf } from "../../src/core/state.ts";
 import { until } from "../support/cli.ts";
-import { finish, read, reply } from "../support/models.ts";
+import { finish, read, reply, write } from "../support/models.ts";
 import { tempDir } from "../support/repo.ts";
 import { doubling, testOf } from "../support/sample.ts";
 import { collaborating, delivering, model } from "./support.ts";
@@ -252,6 +252,38 @@ describe("to a configured agent", () => {
     await expect(handoffs.complete(id, "developer")).rejects.toThrow("A worker has accepted");
     answer(reply(finish({ summary: "Too vague.", declined: true })));
     expect(await running).toMatchObject({ status: "rejected", reasons: ["Too vague."] });
+  });
+
+  it("goes on after its worker is killed, without buying a recorded turn again", async () => {
+    const { handoffs, models, start } = await collaborating({
+      config,
+      script: ({ turn }) =>
+        turn === 0
+          ? reply(write("answer.md", "Hello."))
+          : models.requests.length === 2
+            ? { fault: "hang" }
+            : reply(finish()),
+    });
+    const { id } = await handoffs.create(pair);
+    const doomed = start("handoff", "run", id);
+    await until(() => expect(models.requests).toHaveLength(2));
+    doomed.child.kill("SIGKILL");
+    expect(await handoffs.run(id)).toMatchObject({
+      status: "completed",
+      deliverables: [{ name: "answer.md" }],
+    });
+    expect(models.requests.map(({ turn }) => turn)).toEqual([0, 1, 1]);
+  });
+
+  it("is carried out by an outside program as by a model", async () => {
+    const { handoffs } = await collaborating({
+      config: { agents: { developer: { command: "grep -c Requirements > count.txt; echo Counted." } } },
+    });
+    const { id } = await handoffs.create({ ...pair, requirements: ["Count"] });
+    expect(await handoffs.run(id)).toMatchObject({
+      status: "completed",
+      deliverables: [{ name: "count.txt" }],
+    });
   });
 
   it("stops at its cap, and goes on once that is raised", async () => {

@@ -66,15 +66,14 @@ export async function handoffInput(
   if (terms.checkFirst) refuseUncheckable(terms.artifacts);
 
   const commit = await currentCommit(project, crew, needsCheckout(terms, crew));
-  const base = commit && judgesChange(terms.checks) ? await forkPoint(project, commit) : commit;
+  const base = judgesChange(terms.checks) ? await forkPoint(project, commit) : commit;
   return { terms, commit, base, settings: await settingsFor(project, terms, base) };
 }
 
 export async function settingsFor(project: Project, terms: Terms, base: string | null): Promise<Settings> {
   const crew = crewSettings(project.config, project.env);
-  if (!needsCheckout(terms, crew)) return crew;
+  if (!base || !needsCheckout(terms, crew)) return crew;
   try {
-    if (!base) throw new SetupError("This repository has no commit, so it has no gates to run.");
     const { settings } = await gateSettingsAt(project, base);
     checkKnown(terms.checks, settings);
     return { ...crew, ...settings };
@@ -86,7 +85,7 @@ export async function settingsFor(project: Project, terms: Terms, base: string |
 }
 
 /** Whether a worker may have to run a model or a command on the files. */
-export function needsCheckout({ checks, manual, to }: Terms, settings: Settings): boolean {
+function needsCheckout({ checks, manual, to }: Terms, settings: Settings): boolean {
   return hasChecks(checks) || (!manual && agentNamed(settings, to) !== undefined);
 }
 

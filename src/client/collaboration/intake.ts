@@ -5,6 +5,7 @@ import type { Artifact } from "../../steps/artifacts/artifact.ts";
 import { type ArtifactSource, sendFiles } from "../../steps/artifacts/send.ts";
 import { workspaceOn } from "../../steps/host.ts";
 import type { Project } from "../project.ts";
+import { baseOf } from "../settings.ts";
 
 const maxTextLength = 100_000;
 
@@ -44,12 +45,8 @@ export async function intakeOf(project: Project, settings: Settings): Promise<In
 }
 
 /** The current commit, kept where every worker can fetch it if one may need to. */
-export async function currentCommit(
-  { repository }: Project,
-  settings: Settings,
-  share: boolean,
-): Promise<string | null> {
-  const commit = (await repository.resolve("HEAD")) ?? null;
-  if (commit && share) await repository.keep("bases", commit, settings.remote);
+export async function currentCommit(project: Project, settings: Settings, share: boolean): Promise<string> {
+  const { commit } = await baseOf(project, "HEAD");
+  if (share) await project.repository.keep("bases", commit, settings.remote);
   return commit;
 }

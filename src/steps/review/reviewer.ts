@@ -13,9 +13,9 @@ import type { Ballot, Vote } from "./ballot.ts";
 export interface Brief {
   readonly settings: Settings;
   /** The files to read, under the ballot's artifacts. */
-  readonly commit: string | null;
+  readonly commit: string;
   /** The commit whose manifests an install may trust. */
-  readonly base: string | null;
+  readonly base: string;
   readonly system: string;
   readonly prompt: string;
 }
@@ -52,7 +52,7 @@ export const reviewer = step({
       agent,
       env: context.use(Host).env,
       workspace,
-      base: base ?? start,
+      base,
       start,
       edits: false,
       output: Answer,

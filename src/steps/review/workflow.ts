@@ -13,7 +13,7 @@ import { panelBranches, poll } from "./poll.ts";
 
 /** What a review is of: the artifacts or, without any, the commit. */
 export interface Revision {
-  readonly commit: string | null;
+  readonly commit: string;
   readonly artifacts: readonly Artifact[];
   readonly notes: string;
 }
@@ -37,7 +37,7 @@ export function ballotOf(run: RunView<ReviewInput>): Ballot {
   const { from, subject, panel } = run.input;
   const { commit, artifacts } = revisionOf(run);
   const files = artifacts.map(({ name, sha256 }) => `${sha256} ${name}`).toSorted();
-  const version = files.length === 0 && commit ? commit : shortHash(files, 12);
+  const version = files.length === 0 ? commit : shortHash(files, 12);
   return { ...panel, from, subject, artifacts, version, round: run.signals(Revised).length };
 }
 
