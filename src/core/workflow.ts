@@ -51,8 +51,11 @@ interface Definition<Input, Steps> {
 type Available<Steps, Requires extends keyof Steps> = Pick<OutputsOf<Steps>, Requires> &
   Partial<OutputsOf<Steps>>;
 
+/** A step written inline that says nothing of its needs is inferred to need `never`. */
+type Stated<Needs> = [Needs] extends [never] ? unknown : Needs;
+
 type NeedsMet<Steps, Name extends keyof Steps, Requires extends keyof Steps> =
-  Available<Steps, Requires> extends NeedsOf<Steps[Name]>
+  Available<Steps, Requires> extends Stated<NeedsOf<Steps[Name]>>
     ? unknown
     : { requires: "must list each step whose output this step needs" };
 

@@ -1,0 +1,127 @@
+import { expect, it } from "vitest";
+import { scenario } from "../support/cli.ts";
+import { finish, reply } from "../support/models.ts";
+import { writeFiles } from "../support/repo.ts";
+
+const greet = `\
+import { existsSync } from "node:fs";
+import { block, done, step, type StepContext, workflow } from "greenbranch";
+import { z } from "zod";
+import { greeting } from "./words";
+
+const say = step({
+  run: ({ input }: StepContext<{ name: string }>) =>
+    existsSync(input.name + ".away") ? block("away", "Not in.") : { outcome: "ok", output: greeting + input.name },
+});
+export default workflow("greet", { input: z.object({ name: z.string() }), steps: { say }, start: "say" })
+  .at("say", { next: { ok: done } });
+`;
+
+const ask = `\
+import { agent, done, workflow, z } from "greenbranch";
+const ask = agent("poet", { prompt: () => "Rhyme.", output: z.object({ line: z.string() }) });
+export const all = [workflow("ask", { input: z.object({}), steps: { ask }, start: "ask" }).at("ask", { next: { ok: done } })];
+`;
+
+/** No gates, no package.json and nothing installed. */
+const bare = (config, files = {}, rest = {}) =>
+  scenario({
+    config: null,
+    files: {
+      "package.json": null,
+      "greenbranch.yaml": JSON.stringify(config),
+      "flows/greet.ts": greet,
+      "flows/words.ts": 'export const greeting: string = "Hello, ";\n',
+      ...files,
+    },
+    ...rest,
+  });
+
+const noKeys = { ANTHROPIC_API_KEY: "", GOOGLE_API_KEY: "", OPENAI_API_KEY: "" };
+
+it("runs a TypeScript module on JSON with no key, joins, retries and restarts its run, and exports it", async () => {
+  const project = await bare(
+    { workflows: ["flows/greet.ts"] },
+    { "in.json": '\uFEFF{ "name": "Ada" }\r\n', "Ada.away": "" },
+    { env: noKeys },
+  );
+  const run = (...args: string[]) => project.cli("run", "--workflow", "greet", "--json", ...args);
+
+  const first = await run("--input", '{"name":"Ada"}');
+  expect([first.code, first.json], first.stderr).toMatchObject([3, { reason: { code: "away" } }]);
+  const { runId } = first.json;
+  writeFiles(project.root, { "Ada.away": null });
+  expect((await run("--input", "@in.json")).json).toMatchObject({ runId, status: "blocked" });
+  const retried = await project.cli("run", runId, "--retry");
+  expect([retried.code, retried.stdout]).toEqual([0, expect.stringContaining("Hello, Ada")]);
+  const fresh = await run("--input", "@in.json", "--fresh");
+  expect([fresh.json.status, fresh.json.runId === runId]).toEqual(["passed", false]);
+
+  expect((await project.cli("status", runId)).stdout).toMatch(
+    /1 stage: 1 completed, 0 failed\n +say +completed/,
+  );
+  const exported = JSON.parse((await project.cli("export", runId)).stdout);
+  expect(exported).toMatchObject({
+    formatVersion: 1,
+    input: { name: "Ada" },
+    stages: { say: { output: "Hello, Ada" } },
+  });
+  expect(exported.events.map(({ seq }) => seq)).toEqual(exported.events.map((_, index) => index + 1));
+});
+
+it("gives plain JavaScript the running copy, even beside an installed one, and needs only its own agent's key", async () => {
+  const project = await bare(
+    { workflows: ["ask.mjs"], agents: { poet: "anthropic/claude-opus-5-5" } },
+    { "ask.mjs": ask, "node_modules/greenbranch/index.js": 'throw new Error("The other copy.");' },
+    {
+      script: () => reply(finish({ line: "Roses are red." })),
+      env: { GOOGLE_API_KEY: "", OPENAI_API_KEY: "" },
+    },
+  );
+  const { json, stderr } = await project.cli("run", "--workflow", "ask", "--max-cost", "2", "--json");
+  expect(json, stderr).toMatchObject({
+    output: { line: "Roses are red." },
+    usage: { modelCalls: 1 },
+    budget: { maxCostUsd: 2 },
+  });
+});
+
+it("exits with 2 and names the cause of a wrong input or a module that does not load, and starts nothing", async () => {
+  const project = await bare({ workflows: ["flows/greet.ts", "other.ts"] }, { "other.ts": ask });
+  const refusal = async (...args: string[]) => {
+    const { code, stderr } = await project.cli("run", ...args);
+    expect(code, stderr).toBe(2);
+    return stderr;
+  };
+  const greeting = ["--workflow", "greet"];
+  expect(await refusal(...greeting, "--input", '{"name":1}')).toMatch(
+    /"greet":\n +input.name: .*expected string/,
+  );
+  expect(await refusal(...greeting, "--input", "{name}")).toContain("--input cannot be read as JSON");
+  expect(await refusal(...greeting, "--input", "@gone.json")).toContain("gone.json cannot be read");
+  expect(await refusal(...greeting, "Task-105")).toContain("takes no task");
+  expect(await refusal("--workflow", "feature")).toContain("works on a task");
+  expect(await refusal("--workflow", "ask")).toContain('No agent is named "poet"');
+
+  const broken = (source: string | null) => {
+    writeFiles(project.root, { "other.ts": source });
+    return refusal(...greeting);
+  };
+  expect(await broken(null)).toMatch(/^other.ts, named under "workflows".*no such file/);
+  expect(await broken("\nconst = 1;")).toMatch(/other.ts:2/);
+  expect(await broken("export const x = 1;")).toContain("exports no workflow");
+  expect(await broken(ask.replace('"ask", { input', '"feature", { input'))).toContain(
+    'Two workflows are named "feature"',
+  );
+  expect(await broken(ask.replace(/\.at\(.*\)\]/, "]"))).toContain("needs an .at(...) for: ask");
+  expect((await project.cli("status", "--json")).json.runs).toEqual([]);
+});
+
+it("loads a YAML sequence beside the modules", async () => {
+  const project = await bare(
+    { workflows: ["chain.yaml"] },
+    { "chain.yaml": "name: chain\nagents:\n  - { agent: a, requires: [spec.md], creates: [b.md] }\n" },
+  );
+  const { code, stderr } = await project.cli("run", "--workflow", "chain");
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/chain.yaml[^]*spec.md/)]);
+});
