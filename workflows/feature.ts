@@ -1,7 +1,7 @@
-import { Assignment, done, headOf, workflow } from "../src/index.ts";
+import { Assignment, done, headOf, type Workflow, workflow } from "../src/index.ts";
 import { agentKeepsGate, designIsApproved, hasReviewers, personKeepsGate } from "./feature/approvals.ts";
 import { iterationLimit, outOfIterations } from "./feature/policy.ts";
-import { steps } from "./feature/steps.ts";
+import { type FeatureSteps, steps } from "./feature/steps.ts";
 
 const requires = ["prepare"] as const;
 const verdict = <Next extends string>(approved: Next) => ({ approved, rejected: "implement" }) as const;
@@ -10,7 +10,11 @@ const verdict = <Next extends string>(approved: Next) => ({ approved, rejected: 
  * Design, implement, gate, repair, review, deliver. An iteration is one visit to `implement`.
  * `approveDesign`, `panel`, `finalReview` and `gatekeeper` are entered only if the config's `reviews` asks for them.
  */
-export const feature = workflow("feature", { input: Assignment, steps, start: "prepare" })
+export const feature: Workflow<Assignment, FeatureSteps> = workflow("feature", {
+  input: Assignment,
+  steps,
+  start: "prepare",
+})
   .at("prepare", { next: { ok: "implement" } })
   .at("approveDesign", { requires, limit: 20, next: { approved: "implement", rejected: "redesign" } })
   .at("implement", {

@@ -1,9 +1,12 @@
 export { type AgentResponse, type Message, message, replyTo, response, Sent } from "../steps/messages.ts";
+export type { Settings } from "../config/settings.ts";
 export { shortHash } from "../core/hash.ts";
 export type { Reason, Wait } from "../core/results.ts";
 export { metadataOf, missingStages, setMetadata, type StageStatus, stageStatus } from "../core/stages.ts";
+export type { OutputsOf } from "../core/step.ts";
 export { extend, type Router } from "../core/workflow.ts";
 export { type Approval, approval } from "../steps/approval.ts";
+export type { Base } from "../steps/assignment.ts";
 export { exchange } from "../steps/exchange.ts";
 export { z } from "zod";
 export type { RunExport } from "../client/export.ts";

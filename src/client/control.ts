@@ -31,18 +31,20 @@ export async function stopAll({ engine, user }: Project): Promise<string[]> {
       ...(["running", "queued", "waiting", "paused"] as const).map((status) => engine.list({ status })),
       blockedButMoving(engine),
     ]);
-    // Parents first, so that resuming a parent resumes the children that it paused.
-    return lists
-      .flat()
-      .filter(({ runId }) => !stopped.has(runId))
-      .sort((a, b) => a.startedAt - b.startedAt);
+    return lists.flat().filter(({ runId }) => !stopped.has(runId));
+  };
+  // A parent goes first, even one younger than its child, so that resuming it resumes the child too.
+  const stop = async (runId: string): Promise<void> => {
+    if (stopped.has(runId)) return;
+    const link = (await engine.find(runId))?.parent;
+    const parent = link && (await engine.find(link.runId));
+    if (parent && !parent.ending) await stop(parent.id);
+    await engine.pause(runId, user, { atOnce: true });
+    stopped.add(runId);
   };
   // A run can change status between two lists, or start a child meanwhile.
   for (let runs = await unfinished(); runs.length > 0; runs = await unfinished()) {
-    for (const { runId } of runs) {
-      await engine.pause(runId, user, { atOnce: true });
-      stopped.add(runId);
-    }
+    for (const { runId } of runs.toSorted((a, b) => a.startedAt - b.startedAt)) await stop(runId);
   }
   return [...stopped];
 }

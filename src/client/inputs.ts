@@ -39,7 +39,7 @@ export async function submitInput(
       `"${name}" was given a task as its input. Name the task instead: \`greenbranch run TASK\`.`,
     );
   }
-  const subject = key === undefined ? undefined : `${name}:${shortHash(key, 16)}`;
+  const subject = key === undefined ? undefined : `${name}:${shortHash(key, 12)}`;
   const earlier = subject === undefined ? undefined : await engine.latestOf(subject);
   if (earlier && !fresh) return continueInputRun(project, earlier, options);
 

@@ -21,6 +21,7 @@ const compilerOptions = {
   target: "es2023",
   types: ["node"],
   strict: true,
+  declaration: true,
   skipLibCheck: true,
   rewriteRelativeImportExtensions: true,
   outDir: "out",

@@ -1,6 +1,7 @@
 // Only compiled, by guide.test.ts. Each marked line must be an error, and no other.
 import {
   agent,
+  baseline,
   type Client,
   done,
   extend,
@@ -47,7 +48,7 @@ workflow("w", { input: z.object({ n: z.string() }), steps: { first }, start: "fi
 // @ts-expect-error The gates need a task.
 workflow("w", { input, steps: { check: gate() }, start: "check" });
 // @ts-expect-error So does a branch that has them.
-workflow("w", { input, steps: { both: parallel({ first, check: gate() }) }, start: "both" });
+workflow("w", { input, steps: { both: parallel({ first, check: baseline() }) }, start: "both" });
 
 const wantsText = step({
   run: (_: StepContext<Input, { first: string }>) => ({ outcome: "ok", output: null }),
@@ -70,3 +71,6 @@ export async function misuse(client: Client) {
   // @ts-expect-error A step has no route yet.
   await client.start(router, { n: 1 });
 }
+
+// No mistake: with `declaration` on, this needs every type in it to be exported by the package.
+export const inferred = parallel({ first, base: baseline() });

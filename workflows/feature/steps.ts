@@ -72,3 +72,8 @@ export const steps = {
   }),
   deliver: deliver({ message: (run: Run) => commitMessage(run.input, currentAdr(run)) }),
 };
+
+type Steps = typeof steps;
+
+/** A name for the steps, so that declarations can be emitted for a workflow that extends `feature`. */
+export interface FeatureSteps extends Steps {}
