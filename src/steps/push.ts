@@ -3,12 +3,14 @@ import { remoteRefs } from "../workspace/remotes.ts";
 import type { Head } from "./facts.ts";
 import type { Host } from "./host.ts";
 
-/** Brings a remote's branch up to the head, unless it holds a commit that the run never had. Safe to repeat. */
+/** Brings a remote's branch up to the head, unless that would drop a commit that is not the run's. Safe to repeat. */
 export async function pushHead({ repository, env }: Host, remote: string, branch: string, head: Head) {
   const ref = `refs/heads/${branch}`;
   const from = (await remoteRefs(new Git(repository.root, env), remote, ref)).get(ref) ?? null;
   if (from === head.commit) return "moved";
-  if (from !== null && !wasHead(head, from)) return "diverged";
+  const isHeld = async (commit: string) =>
+    (await repository.resolve(commit)) !== undefined && repository.isAncestor(commit, head.commit);
+  if (from !== null && !wasHead(head, from) && !(await isHeld(from))) return "diverged";
   return repository.pushBranch(remote, branch, { from, to: head.commit });
 }
 

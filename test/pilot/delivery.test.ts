@@ -86,6 +86,22 @@ it("refuses what cannot be delivered before spending, and keeps the verdict when
   project.commit({ "other.txt": "new\n" });
   const rebased = await project.cli("rebase", "Task-1");
   expect([rebased.code, project.onRemote("task-1-part-1")]).toEqual([3, theirs]);
+
+  const both = project.git(
+    "commit-tree",
+    "task-1-part-1^{tree}",
+    "-p",
+    "task-1-part-1",
+    "-p",
+    theirs,
+    "-m",
+    "Merge",
+  );
+  project.git("branch", "--force", "task-1-part-1", both);
+  expect([(await project.cli("rebase", "Task-1")).code, project.onRemote("task-1-part-1")]).toEqual([
+    0,
+    both,
+  ]);
   expect(project.github().requests).toHaveLength(1);
 });
 

@@ -1,4 +1,5 @@
 import type { StepContext } from "../../core/context.ts";
+import { SetupError } from "../../core/errors.ts";
 import type { Reason } from "../../core/results.ts";
 import type { RunState } from "../../core/state.ts";
 import { taskKey } from "../../plans/ids.ts";
@@ -13,6 +14,16 @@ type Context = StepContext<Batch>;
 
 /** Gives a task to a child: the run that it has by now, or a new one. Safe to repeat. */
 export async function place(context: Context, entry: Entry, standings: Standings): Promise<Placed> {
+  try {
+    return await handOver(context, entry, standings);
+  } catch (error) {
+    if (!(error instanceof SetupError)) throw error;
+    // One task's trouble, such as a run of a workflow that has changed since, must not end the rest.
+    return { taskId: entry.task.id, refusal: { code: "environment", message: error.message } };
+  }
+}
+
+async function handOver(context: Context, entry: Entry, standings: Standings): Promise<Placed> {
   const { task, branch, replaces } = entry;
   const taskId = task.id;
   const run = await context.use(Journals).latestOf(taskKey(taskId));
