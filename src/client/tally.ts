@@ -11,7 +11,8 @@ export interface Usage {
   readonly inputTokens: number;
   readonly cachedTokens: number;
   readonly outputTokens: number;
-  readonly costUsd: number;
+  /** Null when an external agent reported no cost for some of its work. */
+  readonly costUsd: number | null;
   /** The part of the cost that is known. */
   readonly knownCostUsd: number;
 }
@@ -39,7 +40,7 @@ export function addUsage(a: Usage, b: Usage): Usage {
     inputTokens: a.inputTokens + b.inputTokens,
     cachedTokens: a.cachedTokens + b.cachedTokens,
     outputTokens: a.outputTokens + b.outputTokens,
-    costUsd: knownCostUsd,
+    costUsd: a.costUsd === null || b.costUsd === null ? null : knownCostUsd,
     knownCostUsd,
   };
 }
@@ -69,13 +70,13 @@ export class Tally {
     if (event.type === "run.retried" && event.restart) this.iterations.clear();
     if (event.type !== "fact") return;
     if (isFact(event, ModelCall)) {
-      const { role, costUsd } = event.data;
+      const { role, costUsd, unpriced } = event.data;
       this.usageByRole.set(
         role,
         addUsage(this.usageByRole.get(role) ?? noUsage, {
           ...event.data,
           modelCalls: 1,
-          costUsd: costUsd,
+          costUsd: unpriced ? null : costUsd,
           knownCostUsd: costUsd,
         }),
       );
