@@ -29,11 +29,11 @@ const reasons = ({ json }, kind) =>
 
 it("lists first, and removes neither the only copy of any work nor what is still needed", async () => {
   const project = await scenario({ script, config: quickGates, files: { "PLAN.md": plan() } });
-  const { cli, git } = project;
+  const { cli } = project;
   const [merged] = await Promise.all([1, 2, 3].map((task) => cli("run", `Task-${task}`, "--json")));
   expect((await cli("run", "Task-4")).code).toBe(3);
   const clean = (...flags) => cli("clean", "--json", "--older-than", "0", ...flags);
-  git("merge", "--squash", merged.json.branch);
+  project.git("merge", "--squash", merged.json.branch);
   project.commit({});
 
   const recent = await cli("clean", "--json");

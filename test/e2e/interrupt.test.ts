@@ -38,7 +38,7 @@ async function killPrivateRedis({ env }) {
 
 it("continues an interrupted run when the command is repeated", () =>
   together({
-    async "Ctrl-C"() {
+    "Ctrl-C": async () => {
       const { project, running } = await inModelCall();
       running.child.kill("SIGINT");
       const { code, stderr } = await running.exited;
@@ -49,7 +49,7 @@ it("continues an interrupted run when the command is repeated", () =>
       expect(turnsAsked(project)).toEqual(withSecondEditTwice);
     },
 
-    async "kill -9 of the command and of Redis, then a new plan and config"() {
+    "kill -9 of the command and of Redis, then a new plan and config": async () => {
       const { project, running } = await inModelCall();
       running.child.kill("SIGSTOP");
       await killPrivateRedis(project);
@@ -65,7 +65,7 @@ it("continues an interrupted run when the command is repeated", () =>
       expect(project.asked("review")[0].prompt).toContain("double(2) is 4");
     },
 
-    async "kill -9 of Redis alone"() {
+    "kill -9 of Redis alone": async () => {
       const { project, running, answer } = await inModelCall();
       await killPrivateRedis(project);
       answer();
@@ -74,7 +74,7 @@ it("continues an interrupted run when the command is repeated", () =>
       await untilNoProcess(project);
     },
 
-    async "two identical commands at once"() {
+    "two identical commands at once": async () => {
       const project = await scenario({ script: steady, config: quickGates });
       const [one, other] = await Promise.all([project.cli(...command), project.cli(...command)]);
       expectWhole(project, one.json);
@@ -84,7 +84,7 @@ it("continues an interrupted run when the command is repeated", () =>
 
 it("obeys the control commands", () =>
   together({
-    async "pause keeps the reply in flight, and resume leaves no process"() {
+    "pause keeps the reply in flight, and resume leaves no process": async () => {
       const { project, running, answer } = await inModelCall();
       await project.cli("pause", "Task-105");
       answer();
@@ -96,7 +96,7 @@ it("obeys the control commands", () =>
       expect(turnsAsked(project)).toEqual(everyTurn);
     },
 
-    async "stop ends a detached run's gate"() {
+    "stop ends a detached run's gate": async () => {
       const gate = hangingGate();
       const project = await scenario({ script: steady, config: gate.config });
       const { runId } = (await project.cli(...command, "--detach")).json;
@@ -107,7 +107,7 @@ it("obeys the control commands", () =>
       expect(turnsAsked(project)).toEqual(everyTurn);
     },
 
-    async "cancel ends a call, and --retry goes on from it"() {
+    "cancel ends a call, and --retry goes on from it": async () => {
       const { project, running } = await inModelCall();
       await project.cli("cancel", "Task-105");
       expect(await running.exited).toMatchObject({ code: 1, json: { status: "cancelled" } });
@@ -115,7 +115,7 @@ it("obeys the control commands", () =>
       expect(turnsAsked(project)).toEqual(withSecondEditTwice);
     },
 
-    async "--fresh replaces a run that is under way"() {
+    "--fresh replaces a run that is under way": async () => {
       const { project, running } = await inModelCall();
       const { json } = await project.cli(...command, "--fresh");
       expectWhole(project, json);

@@ -23,6 +23,7 @@ export async function clean(project: Project, options: CleanOptions): Promise<Le
   for (const removal of await surveyAll(project, options)) {
     leftovers.push(...(options.remove && removal.remove ? await removal.remove() : removal.leftovers));
   }
+  if (options.remove) await project.engine.contents.sweep();
   return leftovers;
 }
 
