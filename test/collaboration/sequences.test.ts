@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { followRun } from "../../src/client/follow.ts";
 import { loadSequence, sequence } from "../../src/index.ts";
+import { until } from "../support/cli.ts";
 import { call, finish, reply, run } from "../support/models.ts";
 import { tempDir, writeFiles } from "../support/repo.ts";
 import { doubling, sampleFiles } from "../support/sample.ts";
@@ -92,6 +93,25 @@ describe("on files", () => {
     forgetful = false;
     const { result } = await followRun(project, await project.engine.retry(started.id, "ada"));
     expect([result.reason?.code, models.requests.slice(3).map(roleOf)]).toEqual(["handoff", ["designer"]]);
+  });
+
+  it("goes on in the background once a person has done their stage", async () => {
+    const agents = [
+      { agent: "pm", creates: "PLAN.md" },
+      { agent: "analyst", requires: "PLAN.md", creates: "requirements.md" },
+    ];
+    const { cli, project, handoffs } = await collaborating({
+      config: { ...config, workflows: ["flow.yaml"] },
+      files: { "flow.yaml": JSON.stringify({ name: "Feature Development", agents }) },
+      script: () => delivering({ "requirements.md": "Done." }),
+    });
+    const { code, json } = await cli("run", "--workflow", "Feature Development", "--input", "{}", "--json");
+    expect(code).toBe(3);
+    const [{ id }] = await handoffs.waiting();
+    await cli("handoff", "accept", id, "--agent", "pm");
+    await cli("handoff", "complete", id, "--agent", "pm", "--artifacts", "PLAN.md");
+    expect((await project.engine.settled(json.runId)).ending?.status).toBe("passed");
+    await until(async () => expect(await project.engine.workers()).toEqual([]));
   });
 
   it("runs the example data pipeline in a project without gates", async () => {
