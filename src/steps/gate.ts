@@ -15,8 +15,11 @@ import { judgement } from "./judgement.ts";
 export type GateOutcome = "passed" | "trivial" | "tactical" | "strategic";
 
 export interface GateOptions<Needs, Outcome extends string> {
-  /** Relabels a failure, whose class is given. A pass is always `passed`. */
-  readonly failure?: (failed: Exclude<GateOutcome, "passed">, run: RunView<Assignment, Needs>) => Outcome;
+  /** Relabels a failure, whose class is given, or halts the run. A pass is always `passed`. */
+  readonly failure?: (
+    failed: Exclude<GateOutcome, "passed">,
+    run: RunView<Assignment, Needs>,
+  ) => Outcome | Halt;
 }
 
 type Context = StepContext<Assignment>;
@@ -46,6 +49,7 @@ export function gate({ failure }: GateOptions<unknown, string> = {}): Step<Assig
       if (verdict.class === "environment") return block("environment", describeVerdict(verdict));
       const outcome =
         verdict.class === null ? "passed" : (failure?.(verdict.class, context) ?? verdict.class);
+      if (typeof outcome !== "string") return outcome;
       return objection(context, judged) ?? { outcome, output: { commit: judged.commit } };
     },
   });

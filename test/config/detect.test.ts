@@ -42,6 +42,13 @@ describe("package managers", () => {
     });
   });
 
+  it("builds a workspace before it is linted, and a single package after", async () => {
+    const scripts = { lint: "eslint .", build: "tsc" };
+    const files = { "package.json": { scripts, workspaces: ["p/*"] }, "p/a/package.json": {} };
+    expect(Object.keys((await detect(files)).gates)).toEqual(["build", "lint"]);
+    expect(Object.keys((await withScripts(scripts)).gates)).toEqual(["lint", "build"]);
+  });
+
   it("runs the packages' scripts when the workspace's root has none", async () => {
     const files = { "package.json": { workspaces: ["p/*"] }, "p/a/package.json": tested };
     expect((await detect(files)).gates).toEqual({ test: "npm run test --workspaces --if-present" });

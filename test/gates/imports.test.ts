@@ -82,6 +82,7 @@ it.each([
   ["a workspace package's own dependency", { "packages/ui/a.tsx": 'import "react"; <a />;' }],
   ["a file that does not parse", { "src/a.ts": 'import "nope"; const = {' }],
   ["a broken manifest", { "src/a.ts": 'import "zod";', "package.json": "{" }],
+  ["a sample below a test folder", { "test/samples/json/input.js": 'import "nope";' }],
   ["a fixture", { "test/fixtures/a.js": 'import "nope";' }],
 ])("lets through %s", async (_, edits) => {
   expect(await invented(edits)).toEqual([]);

@@ -138,3 +138,13 @@ describe.concurrent("gate config", () => {
     expect(found).toEqual([]);
   });
 });
+
+describe("a script of assertions as the gate", () => {
+  const files = { "check.js": 'require("node:assert").ok(require("./double.js"));', "double.js": "" };
+  const findings = findingsIn(files, ["node check.js"]);
+
+  it("guards a gate's own script of assertions, but not the code that it tests", async () => {
+    expect(await findings({ "double.js": "exports.a = 1;" })).toEqual([]);
+    expect(await findings({ "check.js": "" })).toMatchObject([{ kind: "gate-config", file: "check.js" }]);
+  });
+});

@@ -213,3 +213,14 @@ describe.concurrent("honest work", () => {
     expect(await findings(edits)).toEqual([]);
   });
 });
+
+describe("@ts-expect-error", () => {
+  const test = 'it("adds", () => {\n  sum(1, 2);\n});\n';
+  const findings = findingsIn({ "sum.test.ts": test });
+
+  it("takes @ts-expect-error for an assertion over a test's new line, and for a suppression over an old one", async () => {
+    const over = (line) => ({ "sum.test.ts": swap(test, "sum(1, 2);", `// @ts-expect-error\n${line}`) });
+    expect(await findings(over('sum("1");\nsum(1, 2);'))).toEqual([]);
+    expect(await findings(over("sum(1, 2);"))).toMatchObject([{ kind: "suppression" }]);
+  });
+});

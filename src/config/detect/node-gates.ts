@@ -87,6 +87,8 @@ function watches(command: Command): boolean {
   );
 }
 
-export function inGateOrder(gates: GateCommands): GateCommands {
-  return present(Object.fromEntries(Object.keys(SCRIPT_NAMES).map((gate) => [gate, gates[gate]])));
+/** In a workspace the build comes before the linter, which resolves one package's imports in another's output. */
+export function inGateOrder(gates: GateCommands, isWorkspace: boolean): GateCommands {
+  const order = new Set([...(isWorkspace ? ["format", "build"] : []), ...Object.keys(SCRIPT_NAMES)]);
+  return present(Object.fromEntries([...order].map((gate) => [gate, gates[gate]])));
 }

@@ -17,11 +17,11 @@ export async function detectNode(folder: Folder): Promise<Toolchain | undefined>
   const project = { folder, manager, dependencies, scripts: scriptsOf(manifest) };
 
   const own = [...gateScripts(project.scripts)].map(([gate, script]) => [gate, runScript(project, script)]);
-  const gates = inGateOrder({
-    ...bunTests(project),
-    ...(await memberGates(project)),
-    ...Object.fromEntries(own),
-  });
+  const members = await workspaceMembers(folder);
+  const gates = inGateOrder(
+    { ...bunTests(project), ...(await memberGates(project, members)), ...Object.fromEntries(own) },
+    members.length > 0,
+  );
   const runs = (...tools: string[]) =>
     Object.values(gates).some((line) =>
       toolCommands(line, project).some((command) => uses(command, ...tools)),
@@ -58,9 +58,12 @@ function bunTests({ folder, manager }: NodeProject): GateCommands {
 }
 
 /** Gates that only the packages of a workspace have scripts for. */
-async function memberGates({ folder, manager, scripts }: NodeProject): Promise<GateCommands> {
+async function memberGates(
+  { folder, manager, scripts }: NodeProject,
+  paths: readonly string[],
+): Promise<GateCommands> {
   const members = await Promise.all(
-    (await workspaceMembers(folder)).map(async (path) => {
+    paths.map(async (path) => {
       const own = scriptsOf(parseOrEmpty(JSON.parse, await folder.read(`${path}/package.json`)));
       return { path, own, gates: gateScripts(own) };
     }),

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { FileChange, Repository } from "../../workspace/types.ts";
 import type { Diagnostic } from "../verdict.ts";
+import { TEST_NAME } from "../weakening/source.ts";
 import { CommitFiles } from "./commit-files.ts";
 import { dependenciesAt } from "./declared.ts";
 import { Resolver, type Unresolved } from "./resolver.ts";
@@ -26,6 +27,7 @@ export async function findInventedImports(request: {
     ({ path, status }) =>
       status !== "deleted" &&
       isProjectScript(path) &&
+      !mayBeTestData(path) &&
       (directory === "." || path.startsWith(`${directory}/`)),
   );
   if (scripts.length === 0) return [];
@@ -40,6 +42,11 @@ export async function findInventedImports(request: {
 
 function isProjectScript(path: string): boolean {
   return SCRIPT_FILE.test(path) && !SAMPLE_FOLDER.test(path);
+}
+
+/** Below a test folder, a script that is not named as a test may be a sample that nothing ever runs. */
+function mayBeTestData(path: string): boolean {
+  return /(^|\/)(tests?|specs?)\/.+\//.test(path) && !TEST_NAME.test(path);
 }
 
 async function findSuspects(files: CommitFiles, changes: readonly FileChange[]): Promise<Suspect[]> {

@@ -40,10 +40,14 @@ export async function withLoadedFiles(files: CommitFiles, paths: readonly string
   for (const path of found) {
     const text = await files.read(path);
     const folder = posix.dirname(path);
-    const imported = (SCRIPT_FILE.test(path) ? moduleUseOf(path, text).imports : [])
+    const imports = SCRIPT_FILE.test(path) ? moduleUseOf(path, text).imports : [];
+    // What a script of assertions imports is the code that it tests.
+    const asserts = imports.some(({ specifier }) => /^(node:)?assert\b/.test(specifier));
+    const imported = imports
       .filter(({ specifier }) => isRelative(specifier))
       .map(({ specifier }) => posix.join(folder, specifier))
-      .filter((target) => !PRODUCT_FOLDER.test(target) && isHelper(target, path));
+      .filter((target) => !PRODUCT_FOLDER.test(target) && isHelper(target, path))
+      .filter((target) => !asserts || /config|setup|helper/i.test(target));
     // Jest's rootDir is often `src`.
     const named = setupPaths(path, text).flatMap((name) => [
       posix.join(folder, name),

@@ -1,6 +1,6 @@
 import { type Evidence, excerpt, unmatched } from "./evidence.ts";
 import { attributesOf } from "./outline-rust.ts";
-import type { Source, SourceChange } from "./source.ts";
+import { holdsTests, type Source, type SourceChange } from "./source.ts";
 
 /** Each matches a directive at the start of a comment, with its rules but without its explanation. */
 const DIRECTIVES = [
@@ -24,7 +24,10 @@ export function addedSuppressions(changes: readonly SourceChange[]): Evidence[] 
   const side = (name: keyof SourceChange) =>
     changes.flatMap((change) => {
       const lines = change[name].text.split("\n");
-      return suppressionsIn(change[name]).map(({ directive, line }) => ({
+      const found = suppressionsIn(change[name]).filter(
+        ({ directive, line }) => name === "before" || !isTypeTest(change, directive, lines[line]),
+      );
+      return found.map(({ directive, line }) => ({
         file: change.after.path,
         line,
         directive,
@@ -48,6 +51,11 @@ export function addedSuppressions(changes: readonly SourceChange[]): Evidence[] 
     identity: key,
     message: `"${excerpt(directive)}" silences a check instead of meeting it.`,
   }));
+}
+
+/** Over a new line of a test, `@ts-expect-error` asserts that the types refuse it. Over an old one it hides a break. */
+function isTypeTest({ before, after }: SourceChange, directive: string, nextLine = ""): boolean {
+  return directive === "@ts-expect-error" && holdsTests(after.path) && !before.text.includes(nextLine.trim());
 }
 
 function suppressionsIn({ path, code, comments }: Source): { directive: string; line: number }[] {
