@@ -1,8 +1,11 @@
 import type { RunView, StepContext } from "../core/context.ts";
 import type { Fact } from "../core/facts.ts";
+import { Git } from "../workspace/git.ts";
+import { wasMovedByRun } from "../workspace/pins.ts";
 import type { BranchMove, Repository, Workspace } from "../workspace/types.ts";
 import type { Assignment } from "./assignment.ts";
 import { Head } from "./facts.ts";
+import { Host } from "./host.ts";
 
 /** Before the first commit, the base. */
 export function headOf(run: RunView<Assignment>): Head {
@@ -56,7 +59,19 @@ export async function recordHead(
 ): Promise<BranchMove> {
   await workspace.keep(context.runId, head.commit);
   await context.record(...facts, Head(head));
-  return head.earlier.length === 0 ? "moved" : followHead(workspace.repository, context.input.branch, head);
+  if (head.earlier.length === 0) return "moved";
+  const move = await followHead(workspace.repository, context.input.branch, head);
+  return move === "diverged" && (await isLeftByEarlierRun(context)) ? "moved" : move;
+}
+
+/**
+ * The name was free only where the run was submitted, and the branch is made there when the run ends.
+ * An old run's branch of that name in a worker's own clone is no obstacle.
+ */
+async function isLeftByEarlierRun(context: StepContext<Assignment>): Promise<boolean> {
+  const { repository, env } = context.use(Host);
+  const { settings, branch } = context.input;
+  return Boolean(settings.remote) && wasMovedByRun(new Git(repository.root, env), branch);
 }
 
 /** Brings the branch up to the head, unless it holds a commit that the run never had. */

@@ -60,7 +60,9 @@ it("runs on the Compose file's services, each with its own clone, and outlives t
   project.git("clone", "--quiet", "--bare", ".", remote);
   project.git("remote", "add", "origin", remote);
   const shell = { ...password, ...project.models.env, GREENBRANCH_GIT_URL: remote };
-  const [lost] = ["agent", "gate", "default"].map((name) => startService(name, shell, redis.url));
+  const [lost, , delivering] = ["agent", "gate", "default"].map((name) =>
+    startService(name, shell, redis.url),
+  );
 
   // The base is a commit that only the submitting machine has.
   project.commit({ "unpushed.txt": "" });
@@ -69,6 +71,9 @@ it("runs on the Compose file's services, each with its own clone, and outlives t
   await killed(lost);
   rmSync(lost.folder, { recursive: true });
   startService("agent", shell, redis.url);
+  // As an earlier run of the task would have left it.
+  const stale = ["-m", "greenbranch", "refs/heads/task-105-double-numbers", "HEAD"];
+  project.git("-C", join(delivering.folder, "repository"), "update-ref", ...stale);
 
   expectWhole(project, (await follower.exited).json);
   expect(turnsAsked(project)).toEqual(withSecondEditTwice);
