@@ -113,3 +113,9 @@ export const double = (n) => n * (planted ? 2 : factor);\n`;
     iterations: [{ gates: [{ passed: true }, { diagnostics: [{ file: "test/double.test.js" }] }] }],
   });
 });
+
+it("asks for approval, rather than failing, when a finding is all that fails in the last iteration", async () => {
+  const project = await scenario({ files: suite, script: calling([remove("test/gone.test.js")]) });
+  const { code, json } = await project.cli("run", "Task-105", "--max-iterations", "1", "--json");
+  expect([code, json.reason.code]).toEqual([3, "gate-weakened"]);
+});

@@ -4,6 +4,7 @@ import {
   type Baseline,
   block,
   canFix,
+  describeVerdict,
   Designed,
   fail,
   type Halt,
@@ -87,8 +88,12 @@ export function remedyFor(failed: "trivial" | "tactical" | "strategic", run: Run
   const diagnostics = judged?.verdict.gates.flatMap((gate) => gate.diagnostics) ?? [];
   const adrIsFaulted = diagnostics.some(({ file }) => file === adrPath(run.input));
   if ((failed === "trivial" || adrIsFaulted || judged?.verdict.unclear) && canFix(run)) return "fixable";
-  // With no iteration left to act on it, the architect's advice would be money wasted.
-  if (headOf(run).iteration >= iterationLimit(run)) return "tactical";
+  if (headOf(run).iteration >= iterationLimit(run)) {
+    // With no iteration left, the architect's advice would be money wasted, and a finding can only be approved.
+    const onlyFindings =
+      judged?.verdict.findings.length && judged.verdict.gates.every(({ passed }) => passed);
+    return onlyFindings ? block("gate-weakened", describeVerdict(judged.verdict)) : "tactical";
+  }
   if (judged?.verdict.unclear || judged?.repeated) return "unclear";
   return failed;
 }
