@@ -87,7 +87,7 @@ function describeRehearsal({ rehearsal, mergeOrder }: PilotSummary): string | un
       ? "these branches pass the gates together"
       : `these branches are NOT green together (${failing.join(", ")} on ${rehearsal.commit.slice(0, 12)})`;
   return [
-    `Merge rehearsal: merged in this order, ${verdict}.`,
+    `Merge rehearsal: ${mergeOrder.length > 0 ? `merged in this order, ${verdict}` : "no branch merges"}.`,
     ...mergeOrder.map((branch) => `  ${branch}`),
     ...rehearsal.conflicts.map(
       ({ taskId, branch, files }) =>
@@ -97,12 +97,21 @@ function describeRehearsal({ rehearsal, mergeOrder }: PilotSummary): string | un
 }
 
 function nextCommand(summary: PilotSummary): string | undefined {
-  const { status, runId, reason, budget } = summary;
+  const { status, runId, reason, budget, tasks } = summary;
   if (status === "passed") return undefined;
   if (status === "paused") return `Next: greenbranch resume ${runId}`;
   if (!hasSettled(summary)) return `Next: greenbranch status ${runId} --watch`;
+  const asking = tasks.find((task) => task.reason?.code === "approval");
+  if (asking) return `Next: greenbranch approve ${shellWord(asking.taskId)}, then repeat the pilot`;
+  const used = tasks.flatMap((task) => (task.reason?.code === "max-iterations" ? task.iterations : []));
   const isSpent = status === "blocked" && reason?.code === "budget";
-  return `Next: greenbranch pilot --retry${isSpent ? ` --max-cost ${Math.ceil((budget.maxCostUsd ?? 0) * 2)}` : ""}`;
+  return [
+    "Next: greenbranch pilot --retry",
+    used.length > 0 && `--max-iterations ${Math.max(...used) + 2}`,
+    isSpent && `--max-cost ${Math.ceil((budget.maxCostUsd ?? 0) * 2)}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function firstLine(text: string): string {
