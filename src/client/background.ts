@@ -4,7 +4,7 @@ import { mkdir, open } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { SetupError } from "../core/errors.ts";
-import type { RunState } from "../core/state.ts";
+import { isSettled, type RunState, statusOf } from "../core/state.ts";
 import { isTaskRun } from "./lookup.ts";
 import { isPilotRun } from "./pilot-summary.ts";
 import type { Place } from "./place.ts";
@@ -37,6 +37,9 @@ export async function detach(
 
 /** Detaches a run that a person has let go on, unless this shell lacks what it needs, such as its keys. */
 export async function ensureWorker(project: Project, run: RunState): Promise<boolean> {
+  // A task that goes on lets its pilot go on too.
+  const parent = run.parent && (await project.engine.find(run.parent.runId));
+  if (parent && !isSettled(statusOf(parent))) return ensureWorker(project, parent);
   try {
     if (isTaskRun(run) || isPilotRun(run)) await checkMachine(project, run.input.settings);
   } catch (error) {

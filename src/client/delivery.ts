@@ -1,5 +1,5 @@
 import { SetupError } from "../core/errors.ts";
-import { type RunState, statusOf } from "../core/state.ts";
+import { isAsking, type RunState, statusOf } from "../core/state.ts";
 import { greenWorkOf } from "../steps/starting-point.ts";
 import { DeliveryAsked, type Destination, destinationOf } from "./delivery-facts.ts";
 import { pullRequestsFrom } from "./github.ts";
@@ -31,7 +31,7 @@ export async function askDelivery({ engine, user }: Project, run: RunState, dest
 
 /** Asks for the pull request of a task that has passed, or for those of a pilot. Following the run opens it. */
 export async function askPullRequest(project: Project, run: RunState): Promise<RunState> {
-  const isReady = isPilotRun(run) ? run.outputs.tasks?.green.length && run.ending : greenWorkOf(run);
+  const isReady = isPilotRun(run) ? isAsking(run) || run.outputs.tasks?.green.length : greenWorkOf(run);
   if (!isReady)
     throw new SetupError(
       `${run.id} is ${statusOf(run)}, and has no green branch to open a pull request for.`,

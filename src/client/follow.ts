@@ -63,7 +63,8 @@ export async function followPilot(
   if (options.signal?.aborted) return last;
   const destination = destinationOf(last.run);
   // After a cancellation or an emergency stop, nothing more should leave the machine.
-  if (!destination || !last.run.ending || last.summary.status === "cancelled") return publish();
+  if (!destination || last.summary.status === "paused" || last.summary.status === "cancelled")
+    return publish();
   const courier = new Courier(project);
   for (const { status, runId } of last.summary.tasks) {
     if (status === "passed" && runId) await courier.send(await project.engine.find(runId), destination);

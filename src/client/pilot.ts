@@ -14,6 +14,7 @@ import { previewOf } from "./pilot-preview.ts";
 import { isPilotRun, type PilotRun } from "./pilot-summary.ts";
 import type { Project } from "./project.ts";
 import { checkMachine } from "./readiness.ts";
+import { canRetry } from "./retry.ts";
 import { baseOf } from "./settings.ts";
 import { checkSameLimits, type SubmitOptions, submitting } from "./submit.ts";
 import { planFileOf, requirePlan } from "./tasks.ts";
@@ -52,11 +53,10 @@ async function pilotOf(
         `or run \`greenbranch cancel ${last.id}\` and repeat this command with --retry.`,
     );
   }
+  if (options.retry && canRetry(last)) return continuePilot(project, last, selection, options);
   if (!last.ending) return join(project, last, selection, options);
-  const { status } = last.ending;
-  const isOutdated = status !== "cancelled" && (await hasNews(project, last, selection));
-  const goesOn = isOutdated || (options.retry && status !== "passed");
-  return goesOn ? continuePilot(project, last, selection, options) : last;
+  const isOutdated = last.ending.status !== "cancelled" && (await hasNews(project, last, selection));
+  return isOutdated ? continuePilot(project, last, selection, options) : last;
 }
 
 /** What a pilot would do about each task. It starts and spends nothing. */

@@ -135,3 +135,18 @@ it("resumes after a kill without repeating finished tasks, and never passes off 
   expect(json.runId).not.toBe(resumed.json.runId);
   expect(json.usage.modelCalls).toBe(4);
 });
+
+it("stays open while a task waits for approval, and goes on in the background once it is given", async () => {
+  const project = await planned(planOf("", "Depends on: Task-1"), {}, { config: { reviews: { adr: true } } });
+  const { code, json } = await project.cli("pilot", "--json");
+  expect([code, json.reason.code, ...statuses(json)]).toEqual([3, "approval", "blocked", "queued"]);
+
+  for (const [taskId, status] of [
+    ["Task-1", "blocked"],
+    ["Task-2", "passed"],
+  ]) {
+    await project.cli("approve", taskId);
+    expect((await project.cli("status", json.runId, "--watch", "--json")).json.status).toBe(status);
+  }
+  await until(() => expect(JSON.parse(project.artifact("pilot_run_summary.json")).status).toBe("passed"));
+});

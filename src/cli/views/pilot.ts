@@ -102,7 +102,7 @@ function nextCommand(summary: PilotSummary): string | undefined {
   if (status === "paused") return `Next: greenbranch resume ${runId}`;
   if (!hasSettled(summary)) return `Next: greenbranch status ${runId} --watch`;
   const asking = tasks.find((task) => task.reason?.code === "approval");
-  if (asking) return `Next: greenbranch approve ${shellWord(asking.taskId)}, then repeat the pilot`;
+  if (asking) return `Next: greenbranch approve ${shellWord(asking.taskId)}`;
   const used = tasks.flatMap((task) => (task.reason?.code === "max-iterations" ? task.iterations : []));
   const isSpent = status === "blocked" && reason?.code === "budget";
   return [

@@ -1,5 +1,5 @@
 import type { StepContext } from "../../core/context.ts";
-import { type Halt, wait } from "../../core/results.ts";
+import { type Halt, type Wait, wait } from "../../core/results.ts";
 import { step } from "../../core/step.ts";
 import type { Prerequisite } from "../assignment.ts";
 import { Journals } from "../journals.ts";
@@ -39,12 +39,22 @@ export function batch() {
         const running = [...standings.values()].filter(({ status }) => status === "running").length;
         const [next] = running < concurrency ? readyEntries(entries, standings, concurrency) : [];
         if (!next && running > 0) return wait("Waiting for its tasks.");
-        if (!next) return conclude(context, standings, shortfall(standings, context.runId));
+        if (!next)
+          return (
+            waitForAnswers(standings) ?? conclude(context, standings, shortfall(standings, context.runId))
+          );
         context.signal.throwIfAborted();
         await context.record(Placed(await place(context, next, standings)));
       }
     },
   });
+}
+
+/** The batch stays open, so that an answer frees the task's dependents and its cap still binds them. */
+function waitForAnswers(standings: Standings): Wait | undefined {
+  const asking = [...standings].filter(([, standing]) => standing.asking).map(([taskId]) => taskId);
+  if (asking.length === 0) return undefined;
+  return wait(`Waiting for a person to answer ${asking.join(", ")}.`, { needs: "approval" });
 }
 
 async function pauseChildren(context: Context): Promise<void> {

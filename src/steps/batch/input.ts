@@ -40,6 +40,8 @@ export interface Standing {
   readonly status: Child["status"] | "queued" | "skipped";
   readonly runId?: string;
   readonly reason?: Reason;
+  /** Blocked only until a person answers. */
+  readonly asking?: boolean;
 }
 
 /** The `input` of a workflow that works on a plan. `greenbranch pilot` builds it from the plan and the config. */

@@ -43,8 +43,8 @@ function isHalted(standing: Standing | undefined): boolean {
   return standing !== undefined && standing.status !== "passed" && !isOpen(standing);
 }
 
-export function isOpen({ status }: Standing): boolean {
-  return status === "queued" || status === "running";
+function isOpen({ status, asking }: Standing): boolean {
+  return status === "queued" || status === "running" || asking === true;
 }
 
 interface Ended {
