@@ -8,7 +8,7 @@ export async function audit(site, ids, expected) {
     const reader = new RunReader(site.project.engine, id);
     const entries = await reader.read();
     const counts = {
-      takeovers: entries.filter(({ event }) => event.type === "step.completed").reduce(addTakeovers, 0),
+      takeovers: entries.filter(({ event, takenOver }) => event.type === "step.claimed" && takenOver).length,
       "runs-lost": isWhole(site, reader.run, expected.files) ? 0 : 1,
       ...repeatedTurns(site, reader.run, entries, expected.receivedAt),
       "duplicate-commits": duplicateCommits(site, reader.run, entries),
@@ -19,7 +19,6 @@ export async function audit(site, ids, expected) {
   return totals;
 }
 
-const addTakeovers = (sum, { state }) => sum + state.visit.takeovers;
 const factsNamed = (entries, name) =>
   entries.filter(({ event }) => event.type === "fact" && event.name === name);
 
@@ -32,7 +31,7 @@ function isWhole({ git }, run, files) {
 function repeatedTurns({ requests }, run, entries, receivedAt) {
   const asked = requests.filter(({ prompt }) => prompt.includes(run.input.task.id));
   const recordedAt = ({ step, turn }) =>
-    factsNamed(entries, "agent.reply").filter(({ state }) => state.visit.step === step)[turn]?.event.at;
+    factsNamed(entries, "agent.reply").filter((entry) => entry.step === step)[turn]?.event.at;
   const late = asked.filter((request) => receivedAt.get(request) > recordedAt(request)).length;
   const turns = new Set(asked.map(({ step, turn }) => `${step}/${turn}`)).size;
   return {
