@@ -4,6 +4,7 @@ import { Head } from "../steps/facts.ts";
 import { followHead, movedTo } from "../steps/head.ts";
 import type { TaskRun } from "./lookup.ts";
 import type { Place } from "./place.ts";
+import type { Project } from "./project.ts";
 
 export async function obtain({ repository }: Place, { input }: TaskRun, commit: string): Promise<void> {
   const { remote } = input.settings;
@@ -11,11 +12,14 @@ export async function obtain({ repository }: Place, { input }: TaskRun, commit: 
 }
 
 /** Brings the work of other machines to the branch in this one's repository. */
-export async function fetchBranch(place: Place, run: TaskRun): Promise<void> {
+export async function fetchBranch(project: Project, run: TaskRun): Promise<void> {
   const head = latestIn(run, Head);
   if (!run.input.settings.remote || !head || head.earlier.length === 0) return;
-  await obtain(place, run, head.commit);
-  await followHead(place.repository, run.input.branch, head);
+  await obtain(project, run, head.commit);
+  const move = await followHead(project.repository, run.input.branch, head);
+  if (move === "moved") return;
+  const why = move === "checked-out" ? "is checked out" : "has other commits";
+  project.note(`${run.input.branch} ${why}, so it was not moved. The run's work is commit ${head.commit}.`);
 }
 
 /** The head with the commits that a person has made on the branch, if there are any. */

@@ -132,10 +132,6 @@ export function pilotViewer(
   };
 }
 
-export function viewPilot(engine: Engine, runId: string): Promise<PilotUpdate> {
-  return pilotViewer(engine, runId)();
-}
-
 export function hasSettled({ status }: PilotSummary): boolean {
   return status === "stopped" || isSettled(status);
 }

@@ -8,7 +8,6 @@ import type { Overrides } from "../steps/assignment.ts";
 import { type Batch, type Entry, pilotSubject } from "../steps/batch/input.ts";
 import { greenWorkOf } from "../steps/starting-point.ts";
 import { noteUncommitted, readySettings } from "./assign.ts";
-import { resumeRun } from "./control.ts";
 import { entriesOf, select, type Selection, withRetry } from "./pilot-entries.ts";
 import { previewOf } from "./pilot-preview.ts";
 import { isPilotRun, type PilotRun } from "./pilot-summary.ts";
@@ -146,7 +145,12 @@ async function join(project: Project, run: PilotRun, selection: Selection, optio
     );
   }
   await checkMachine(project, run.input.settings);
-  return resumeRun(project, run);
+  const { engine, user } = project;
+  const resumed = await engine.resume(run.id, user);
+  // As `run` does for one task, this also lets go those that were paused on their own.
+  for (const { runId } of run.children.values())
+    if ((await engine.find(runId))?.paused) await engine.resume(runId, user);
+  return resumed;
 }
 
 /** Marking a task done, as after merging it, does not make the plan another one. */

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { until } from "../support/cli.ts";
-import { adr, finish, rejection, reply } from "../support/models.ts";
+import { adr, finish, rejection, reply, verdict } from "../support/models.ts";
 import { writeFiles } from "../support/repo.ts";
 import { idOf, planned, planOf, statuses, writingEach } from "./support.ts";
 
@@ -148,5 +148,29 @@ it("stays open while a task waits for approval, and goes on in the background on
     await project.cli("approve", taskId);
     expect((await project.cli("status", json.runId, "--watch", "--json")).json.status).toBe(status);
   }
+  await until(() => expect(JSON.parse(project.artifact("pilot_run_summary.json")).status).toBe("passed"));
+});
+
+it("takes over a task's unfinished run, and can be stopped, resumed in the background and watched", async () => {
+  let hangs = true;
+  const project = await planned(planOf("", "Depends on: Task-1"), {
+    review: () => (hangs ? { fault: "hang" } : reply(finish(verdict()))),
+  });
+  const alone = project.start("run", "Task-1", "--json");
+  await until(() => expect(project.asked("review")).toHaveLength(1));
+  alone.child.kill("SIGINT");
+  const { json: interrupted } = await alone.exited;
+
+  const pilot = project.start("pilot", "--json");
+  await until(() => expect(project.asked("review")).toHaveLength(2));
+  await project.cli("stop");
+  const { code, json } = await pilot.exited;
+  expect([code, json.status, ...statuses(json)]).toEqual([3, "paused", "paused", "queued"]);
+
+  hangs = false;
+  await project.cli("resume", json.runId);
+  const watched = await project.cli("status", json.runId, "--watch", "--json");
+  expect([watched.json.status, watched.json.tasks[0].runId]).toEqual(["passed", interrupted.runId]);
+  expect(project.designed()).toEqual([1, 2]);
   await until(() => expect(JSON.parse(project.artifact("pilot_run_summary.json")).status).toBe("passed"));
 });
