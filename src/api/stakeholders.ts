@@ -1,3 +1,7 @@
+export { type Comparison, runChallenge } from "../client/challenges/compare.ts";
+export { draftChallenge } from "../client/challenges/draft.ts";
+export { ChallengeOutline } from "../client/challenges/outline.ts";
+export { listChallenges } from "../client/challenges/scenario.ts";
 export type { Stakeholder } from "../plans/task.ts";
 export { balancedScore } from "../steps/committee/balance.ts";
 export {
@@ -6,3 +10,4 @@ export {
   describeStakeholders,
   renderDecision,
 } from "../steps/committee/decision.ts";
+export { type Committee, score } from "../steps/committee/score.ts";

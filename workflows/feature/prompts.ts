@@ -94,11 +94,13 @@ async function repair(run: Run): Promise<(string | false | undefined)[]> {
   return [
     await theChange(run),
     theVerdict(run),
-    rejected?.iteration === headOf(run).iteration && section(`Sent back by ${rejected.by}`, rejected.notes),
+    rejected &&
+      (rejected.byPerson || rejected.iteration === headOf(run).iteration) &&
+      section(`Sent back by ${rejected.by}`, rejected.notes),
     after === "triage" && section("The architect's advice", run.outputs.triage?.advice),
     section(
       "Your job",
-      after === "redesign"
+      after === "redesign" || after === "approveDesign"
         ? "The design has been replaced, because the old one could not pass. Rework the change to follow the new one, and remove what it no longer needs."
         : "The change so far is already in your checkout. Find the cause of each problem above and mend it. Keep what works, and do not start again.",
     ),

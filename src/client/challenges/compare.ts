@@ -1,0 +1,89 @@
+import { modelName, resolveAgents } from "../../config/agents.ts";
+import { resolveLimits } from "../../config/resolve.ts";
+import type { Overrides } from "../../steps/assignment.ts";
+import { deviationOf, meanOf, rounded } from "../../steps/committee/balance.ts";
+import { loadScenario } from "./scenario.ts";
+import { type ChallengeOptions, originOf } from "./scratch.ts";
+import { runTrial, type Trial } from "./trial.ts";
+
+/** Each is a provider/model or a configured agent. One that is left out is the config's. */
+export type Pair = Pick<Overrides, "architect" | "executor">;
+
+export interface CompareOptions extends ChallengeOptions {
+  readonly pairs?: readonly Pair[];
+  readonly repeat?: number;
+  /** For all trials together. Default: the config's cap for a pilot. */
+  readonly maxCostUsd?: number;
+  readonly onTrial?: (pair: Required<Pair>, trial: Trial) => void;
+}
+
+/** One pair's figures, over those of its trials that have a score. They are null if none has. */
+export interface Standing extends Required<Pair> {
+  readonly score: number | null;
+  /** The standard deviation of the scores. */
+  readonly spread: number | null;
+  readonly costUsd: number | null;
+  readonly durationMs: number | null;
+  readonly trials: readonly Trial[];
+}
+
+export interface Comparison {
+  readonly formatVersion: number;
+  readonly challenge: string;
+  readonly maxTrialCostUsd: number;
+  readonly totalCostUsd: number;
+  /** The best score first. */
+  readonly pairs: readonly Standing[];
+}
+
+/** Runs a challenge for each pair of models, one trial at a time. */
+export async function runChallenge(name: string, options: CompareOptions): Promise<Comparison> {
+  const { checkAgents } = await import("../../agents/readiness.ts");
+  const { pairs = [{}], repeat = 1, signal } = options;
+  const origin = await originOf(options);
+  const scenario = await loadScenario(name, origin.cwd);
+  const limits = resolveLimits(origin.config);
+  // Equal shares, or a late trial would lose for want of the money that an early one spent.
+  const share = (options.maxCostUsd ?? limits.maxPilotCostUsd) / (pairs.length * repeat);
+  const maxCostUsd = options.maxCostUsd === undefined ? Math.min(share, limits.maxCostUsd) : share;
+
+  // A misspelt second pair must not be found after the first has been paid for.
+  const entrants = pairs.map((pair) => {
+    const { agents } = resolveAgents(origin.config, origin.env, pair);
+    checkAgents(agents, origin.env);
+    const nameOf = (role: keyof Pair) => pair[role] ?? (agents[role] ? modelName(agents[role]) : role);
+    const trials: Trial[] = [];
+    return { pair, names: { architect: nameOf("architect"), executor: nameOf("executor") }, trials };
+  });
+  for (let round = 0; round < repeat && !signal?.aborted; round++) {
+    for (const { pair, names, trials } of entrants) {
+      if (signal?.aborted) break;
+      const trial = await runTrial(origin, scenario, { ...pair, maxCostUsd });
+      trials.push(trial);
+      options.onTrial?.(names, trial);
+    }
+  }
+
+  const spent = entrants.flatMap(({ trials }) => trials).reduce((sum, { costUsd }) => sum + costUsd, 0);
+  return {
+    formatVersion: 1,
+    challenge: scenario.name,
+    maxTrialCostUsd: maxCostUsd,
+    totalCostUsd: Number(spent.toFixed(9)),
+    pairs: entrants
+      .map(({ names, trials }) => ({ ...names, ...figuresOf(trials), trials }))
+      .sort((a, b) => (b.score ?? -1) - (a.score ?? -1)),
+  };
+}
+
+function figuresOf(trials: readonly Trial[]) {
+  const scored = trials.flatMap(({ score, ...rest }) => (score === null ? [] : { score, ...rest }));
+  if (scored.length === 0) return { score: null, spread: null, costUsd: null, durationMs: null };
+  const scores = scored.map(({ score }) => score);
+  return {
+    score: rounded(meanOf(scores)),
+    spread: rounded(deviationOf(scores)),
+    costUsd: Number(meanOf(scored.map(({ costUsd }) => costUsd)).toFixed(9)),
+    durationMs: Math.round(meanOf(scored.map(({ durationMs }) => durationMs))),
+  };
+}

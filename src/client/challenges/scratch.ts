@@ -1,0 +1,93 @@
+import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { loadConfig } from "../../config/load.ts";
+import type { Config } from "../../config/schema.ts";
+import { SetupError } from "../../core/errors.ts";
+import type { Workflow } from "../../core/workflow.ts";
+import type { Task } from "../../plans/task.ts";
+import type { Overrides } from "../../steps/assignment.ts";
+import { Git } from "../../workspace/git.ts";
+import { openRepository } from "../../workspace/repository.ts";
+import { assign } from "../assign.ts";
+import { type FollowOptions, followRun } from "../follow.ts";
+import { homeOf, type PlaceOptions } from "../place.ts";
+import { openProject, type Project } from "../project.ts";
+
+export interface ChallengeOptions extends PlaceOptions, Pick<FollowOptions, "onUpdate" | "signal"> {
+  readonly workflows: readonly Workflow[];
+  readonly onNote?: (note: string) => void;
+}
+
+/** Where the user stands, which need not be in a repository. Its config lends the agents and limits. */
+export interface Origin extends Required<PlaceOptions>, Omit<ChallengeOptions, keyof PlaceOptions> {
+  readonly config: Config;
+}
+
+export async function originOf(options: ChallengeOptions): Promise<Origin> {
+  const { cwd = process.cwd(), env = process.env } = options;
+  const repository = await openRepository(cwd, env).catch((error: unknown) => {
+    if (!(error instanceof SetupError)) throw error;
+  });
+  return { ...options, cwd, env, config: await loadConfig(repository?.root ?? cwd) };
+}
+
+interface Scratch extends Pick<Config, "gates" | "install"> {
+  readonly fill: (root: string) => Promise<void>;
+  /** Paths that no command may read. */
+  readonly hide?: string[];
+}
+
+/** A new repository with a Redis and worktrees of its own, which go when `use` ends. The repository stays. */
+export async function inScratch<Value>(
+  origin: Origin,
+  { fill, gates, install = false, hide = [] }: Scratch,
+  use: (project: Project) => Promise<Value>,
+): Promise<Value> {
+  const parent = join(homeOf(origin.env, origin.cwd), "challenges");
+  await mkdir(parent, { recursive: true, mode: 0o700 });
+  const root = await realpath(await mkdtemp(join(parent, "trial-")));
+  const home = `${root}-home`;
+  const env = { ...origin.env, GREENBRANCH_HOME: home, GREENBRANCH_REDIS_URL: undefined };
+  const { agents, limits, sandbox } = origin.config;
+  const own = typeof sandbox === "object" ? sandbox : {};
+  // Whatever the user allows their own project, a model on trial gets the sandbox and no network.
+  const confined = { ...own, network: false, hide: [...(own.hide ?? []), ...hide] };
+  const config = { agents, limits, gates, install, coverage: false as const, sandbox: confined };
+  try {
+    await fill(root);
+    await commitAll(new Git(root, env));
+    const repository = await openRepository(root, env);
+    const project = await openProject({ cwd: root, env, home, repository, config }, origin);
+    return await use(project).finally(() => project.engine.close());
+  } finally {
+    await rm(home, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+async function commitAll(git: Git): Promise<void> {
+  const env = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
+  const identity = ["-c", "user.name=greenbranch", "-c", "user.email=challenge@greenbranch.invalid"];
+  await git.output(["init", "--initial-branch=main"], { env });
+  await git.output(["add", "."], { env });
+  await git.output([...identity, "commit", "--allow-empty", "--message=Start"], { env });
+}
+
+type Brief = Pick<Task, "title" | "description"> & Partial<Pick<Task, "acceptanceCriteria" | "stakeholders">>;
+
+export async function runInScratch(
+  project: Project,
+  { workflow, brief, overrides }: { workflow: string; brief: Brief; overrides: Overrides },
+  { onUpdate, signal }: Origin,
+) {
+  const blank = {
+    id: "Task-1",
+    status: "todo",
+    dependsOn: [],
+    acceptanceCriteria: [],
+    stakeholders: [],
+  } as const;
+  const assignment = await assign(project, { task: { ...blank, ...brief } }, overrides);
+  const { maxCostUsd } = assignment.settings.limits;
+  const run = await project.engine.start(workflow, assignment, { maxCostUsd });
+  return { assignment, ...(await followRun(project, run, { onUpdate, signal })) };
+}
