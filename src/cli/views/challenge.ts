@@ -31,5 +31,5 @@ export function describeComparison({ challenge, pairs, totalCostUsd, maxTrialCos
     `${trials.filter((trial) => trial.score !== null).length} of ${trials.length}`,
   ]);
   const figures = table([["Architect", "Executor", "Score", "Spread", "Cost", "Time", "Scored"], ...rows]);
-  return `${figures}\n\n${challenge}: ${dollars(totalCostUsd)} in all, with a cap of ${dollars(maxTrialCostUsd)} a trial. Cost and time are means.`;
+  return `${figures}\n\n${challenge}: ${totalCostUsd === null ? "an unknown cost" : dollars(totalCostUsd)} in all, with a cap of ${dollars(maxTrialCostUsd)} a trial. Cost and time are means.`;
 }

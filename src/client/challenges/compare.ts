@@ -31,7 +31,7 @@ export interface Comparison {
   readonly formatVersion: number;
   readonly challenge: string;
   readonly maxTrialCostUsd: number;
-  readonly totalCostUsd: number;
+  readonly totalCostUsd: number | null;
   /** The best score first. */
   readonly pairs: readonly Standing[];
 }
@@ -64,16 +64,22 @@ export async function runChallenge(name: string, options: CompareOptions): Promi
     }
   }
 
-  const spent = entrants.flatMap(({ trials }) => trials).reduce((sum, { costUsd }) => sum + costUsd, 0);
   return {
     formatVersion: 1,
     challenge: scenario.name,
     maxTrialCostUsd: maxCostUsd,
-    totalCostUsd: Number(spent.toFixed(9)),
+    totalCostUsd: costOf(entrants.flatMap(({ trials }) => trials)),
     pairs: entrants
       .map(({ names, trials }) => ({ ...names, ...figuresOf(trials), trials }))
       .sort((a, b) => (b.score ?? -1) - (a.score ?? -1)),
   };
+}
+
+/** Unknown if any part is, or a pair that reports nothing would look the cheapest. */
+function costOf(trials: readonly Trial[], dividedBy = 1): number | null {
+  const costs = trials.flatMap(({ costUsd }) => costUsd ?? []);
+  if (costs.length < trials.length) return null;
+  return Number((costs.reduce((sum, cost) => sum + cost, 0) / dividedBy).toFixed(9));
 }
 
 function figuresOf(trials: readonly Trial[]) {
@@ -83,7 +89,7 @@ function figuresOf(trials: readonly Trial[]) {
   return {
     score: rounded(meanOf(scores)),
     spread: rounded(deviationOf(scores)),
-    costUsd: Number(meanOf(scored.map(({ costUsd }) => costUsd)).toFixed(9)),
+    costUsd: costOf(scored, scored.length),
     durationMs: Math.round(meanOf(scored.map(({ durationMs }) => durationMs))),
   };
 }

@@ -19,7 +19,8 @@ export interface Trial {
   readonly score: number | null;
   readonly why: string;
   readonly dimensions: readonly Dimension[];
-  readonly costUsd: number;
+  /** Null when an external agent did not say what it spent. */
+  readonly costUsd: number | null;
   /** Of the run, without the hidden checks. */
   readonly durationMs: number;
   readonly repository: string;
