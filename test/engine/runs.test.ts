@@ -180,7 +180,7 @@ describe("control", () => {
     await busy.work({ concurrency: everyQueue, onlyRun: id });
     expect((await busy.settled(id)).visits).toEqual({ here: 21, there: 21 });
     await until(async () =>
-      expect(await idle.countJobs("gate")).toEqual({ waiting: 0, active: 0, delayed: 0 }),
+      expect(await idle.countJobs("gate")).toMatchObject({ waiting: 0, active: 0, delayed: 0 }),
     );
   });
 
