@@ -3,6 +3,7 @@
 #   export GREENBRANCH_REDIS_PASSWORD=$(openssl rand -hex 24)    # goes into a URL: letters and digits only
 #   export GREENBRANCH_GIT_URL=https://example.com/you/shop.git  # with GREENBRANCH_GIT_TOKEN, to push
 #   docker compose up --detach --scale agent=2 --scale gate=4
+#   docker compose logs dashboard                                # its link, with the token
 #
 # The repository's greenbranch.yaml needs `remote: origin`, through which the workers exchange commits.
 
@@ -13,6 +14,7 @@ x-worker-environment: &worker-environment
   GREENBRANCH_GIT_URL: ${GREENBRANCH_GIT_URL:?Give the URL of the repository to work on}
   GREENBRANCH_GIT_USER:
   GREENBRANCH_GIT_TOKEN:
+  GREENBRANCH_WEBHOOK_URL:
 
 x-worker: &worker
   build: .
@@ -58,8 +60,8 @@ services:
   agent:
     <<: *worker
     command: [node, /opt/greenbranch/dist/workers/agent.js]
-    # Only these workers call models, so only they get the keys.
-    environment:
+    # Only these workers call models. The dashboard checks the keys before it starts a run.
+    environment: &agent-environment
       <<: *worker-environment
       ANTHROPIC_API_KEY:
       ANTHROPIC_BASE_URL:
@@ -76,6 +78,18 @@ services:
   default:
     <<: *worker
     command: [node, /opt/greenbranch/dist/workers/default.js]
+
+  dashboard:
+    <<: *worker
+    command: [greenbranch, dashboard, --host, 0.0.0.0, --port, "4710"]
+    environment:
+      <<: *agent-environment
+      GREENBRANCH_DASHBOARD_TOKEN:
+    ports:
+      - 127.0.0.1:${GREENBRANCH_DASHBOARD_PORT:-4710}:4710
+    healthcheck:
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:4710/health').then((r) => process.exit(r.ok ? 0 : 1))"]
+      interval: 10s
 
 volumes:
   redis:

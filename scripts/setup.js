@@ -13,3 +13,12 @@ const doctor = spawnSync(process.execPath, ["dist/bin/greenbranch.js", "doctor",
 });
 // Much still works on a machine that, say, forbids the sandbox. What cannot work will say so itself.
 if (doctor.status !== 0) say("Carrying on, although the problem above remains.");
+
+// Only the tests need a browser, and it is a large download.
+if (process.env.npm_lifecycle_event === "test") {
+  const { findChromium } = await import("./browser.js");
+  const { installSystemPrograms } = await import("../dist/src/cli/system-packages.js");
+  await installSystemPrograms(findChromium() ? [] : ["chromium"], { env: process.env, say }).catch((error) =>
+    say(`${error.message}\nCarrying on, although the dashboard's browser tests will fail.`),
+  );
+}

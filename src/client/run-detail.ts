@@ -1,12 +1,13 @@
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
+import { SetupError } from "../core/errors.ts";
 import type { Graph } from "../core/graph.ts";
 import type { RunState } from "../core/state.ts";
 import type { Engine } from "../engine/engine.ts";
 import { summarize } from "../engine/listing.ts";
 import { type Action, actionsOpenTo } from "./actions.ts";
 import { isPolling } from "./collaboration/review-view.ts";
-import { findRun, isTaskRun } from "./lookup.ts";
+import { isTaskRun, requireRun } from "./lookup.ts";
 import { isPilotRun, type PilotSummary, type PilotUpdate, pilotViewer } from "./pilot-summary.ts";
 import type { Project } from "./project.ts";
 import { capacityOf } from "./queues.ts";
@@ -80,15 +81,15 @@ export class RunDetails {
     const { run, result } = await story.catchUp();
     const standstill = await standstillOf(engine, await capacityOf(this.#project), run);
     const task = isTaskRun(run) ? run.input.task : undefined;
+    const offered = actionsOpenTo({ ...summarize(run), standstill }, result.commit !== null);
+    // A review takes votes instead, and a pilot only passes on its tasks' questions.
+    const takesAnswers = !isPolling(run) && !isPilotRun(run);
     return {
       result,
       parentId: run.parent?.runId ?? null,
       task: task ? { description: task.description, acceptanceCriteria: task.acceptanceCriteria } : null,
       standstill,
-      actions: actionsOpenTo({ ...summarize(run), standstill }, result.commit !== null).filter(
-        // A review takes votes, in the inbox.
-        (action) => !isPolling(run) || (action !== "approve" && action !== "reject"),
-      ),
+      actions: offered.filter((action) => takesAnswers || (action !== "approve" && action !== "reject")),
       graph: workflows.find((each) => each.name === run.workflow && each.shape === run.shape)?.graph ?? null,
       step: run.visit.step,
       timeline: story.timeline.visits,
@@ -111,10 +112,15 @@ export class RunDetails {
   async #storyOf(name: string): Promise<Story | undefined> {
     const { engine } = this.#project;
     const [start] = await engine.events(name, 0, 1);
-    const runId = start ? name : (await findRun(this.#project, name))?.id;
+    const runId = start ? name : (await requireRun(this.#project, name).catch(ifUnknown))?.id;
     if (runId === undefined) return undefined;
     const story = this.#stories.get(runId) ?? new Story(engine, runId);
     this.#stories.set(runId, story);
     return story;
   }
+}
+
+function ifUnknown(error: unknown): undefined {
+  if (error instanceof SetupError) return undefined;
+  throw error;
 }

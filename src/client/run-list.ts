@@ -48,7 +48,7 @@ export interface Day {
   /** Local midnight. */
   readonly start: number;
   readonly passed: number;
-  /** Failed or blocked. */
+  /** Ended as failed or blocked. */
   readonly unpassed: number;
   readonly spentUsd: number;
 }
@@ -69,10 +69,12 @@ export async function trendsOf(project: Project): Promise<Trends> {
   const days = Array.from({ length: daysShown }, (_, index): Day => {
     const [start, end] = [midnight(daysShown - 1 - index), midnight(daysShown - 2 - index)];
     const ofDay = runs.filter(({ updatedAt }) => updatedAt >= start && updatedAt < end);
+    const judged = ofDay.filter(isJudged);
+    const passed = judged.filter(({ status }) => status === "passed").length;
     return {
       start,
-      passed: ofDay.filter(({ status }) => status === "passed").length,
-      unpassed: ofDay.filter(({ status }) => status === "failed" || status === "blocked").length,
+      passed,
+      unpassed: judged.length - passed,
       spentUsd: spentBy(ofDay),
     };
   });
@@ -89,6 +91,11 @@ async function ownWork(project: Project): Promise<RunSummary[]> {
     ...runs.filter(({ status }) => isSettled(status)),
     ...(await currentRows(project, capacity, underWay)),
   ];
+}
+
+/** How a handoff or a review ends is somebody's decision, and says nothing of the work that greenbranch does. */
+function isJudged({ ended, status, workflow }: RunSummary): boolean {
+  return ended && status !== "cancelled" && workflow !== "handoff" && workflow !== "review";
 }
 
 function spentBy(runs: readonly RunSummary[]): number {

@@ -76,7 +76,13 @@ export class Transcript {
 function passagesOf(event: RunEvent): Passage[] {
   if (event.type !== "fact") return [];
   if (isFact(event, Prompted)) {
-    return [{ kind: "prompt", subject: "Prompt", text: `${event.data.system}\n\n${event.data.user}` }];
+    return [
+      {
+        kind: "prompt",
+        subject: event.data.user.split("\n", 1)[0] ?? "",
+        text: `${event.data.system}\n\n${event.data.user}`,
+      },
+    ];
   }
   if (isFact(event, Replied)) return event.data.parts.map(passageOf);
   if (isFact(event, ToolsRan)) {
@@ -88,8 +94,9 @@ function passagesOf(event: RunEvent): Passage[] {
     }));
   }
   if (!isFact(event, ModelCall)) return [];
-  const { model, inputTokens, outputTokens, costUsd, outcome } = event.data;
-  const subject = `${model} · ${inputTokens} in, ${outputTokens} out · $${costUsd.toFixed(4)}`;
+  const { model, inputTokens, outputTokens, costUsd, unpriced, outcome } = event.data;
+  const cost = unpriced ? "cost unknown" : `$${costUsd.toFixed(4)}`;
+  const subject = `${model} · ${inputTokens} in, ${outputTokens} out · ${cost}`;
   const failed = outcome !== "ok";
   return [{ kind: "usage", subject: failed ? `${subject} · ${outcome}` : subject, text: "", failed }];
 }

@@ -23,7 +23,13 @@ export async function jobBoard({ engine }: Project, token: string): Promise<Hono
     queues: opened.map((queue) => new BullMQAdapter(queue, { readOnlyMode: true })),
     // The adapter has a copy of its own of the types.
     serverAdapter: serverAdapter as never,
-    options: { uiConfig: { boardTitle: "greenbranch jobs", hideRedisDetails: true } },
+    options: {
+      uiConfig: {
+        boardTitle: "greenbranch jobs",
+        hideRedisDetails: true,
+        miscLinks: [{ text: "Dashboard", url: "/queues" }],
+      },
+    },
   });
 
   const pass = newSecret();

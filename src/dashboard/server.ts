@@ -36,7 +36,9 @@ const maxBodyBytes = 1024 * 1024;
 const redisPatienceMs = 2000;
 
 export async function startDashboard(project: Project, options: DashboardOptions = {}): Promise<Dashboard> {
-  const { port, host = "127.0.0.1", allowHost = [] } = options;
+  const { port, allowHost = [] } = options;
+  // To Node an empty host, as from an unset variable, means every address.
+  const host = options.host || "127.0.0.1";
   const token = tokenOf(project.env);
   const closed = new AbortController();
   const acting = { ...project, user: `${project.user} (dashboard)` };

@@ -23,7 +23,10 @@ export function serveDashboard(cli: Cli, options: DashboardOptions, meanwhile?: 
       const { url } = dashboard;
       cli.print({ url }, () => url);
       cli.say("Whoever has this link can start and approve runs. Ctrl-C closes the dashboard.");
-      await meanwhile?.();
+      if (meanwhile) {
+        await meanwhile();
+        cli.say(`\nThe dashboard stays open until Ctrl-C: ${url}`);
+      }
       if (!signal.aborted) await once(signal, "abort");
     } finally {
       await dashboard.close();

@@ -8,6 +8,7 @@ export interface GraphNode {
   readonly caption: string;
   /** A status, which has a colour. */
   readonly tone: string;
+  readonly width: number;
   readonly current?: boolean;
   readonly to?: string;
 }
@@ -17,13 +18,14 @@ export interface GraphEdge {
   readonly to: string;
   readonly label?: string;
   readonly taken: boolean;
+  /** Kept as short and straight as can be. */
+  readonly main?: boolean;
 }
 
 interface GraphProps {
   readonly name: string;
   readonly nodes: readonly GraphNode[];
   readonly edges: readonly GraphEdge[];
-  readonly nodeWidth: number;
 }
 
 interface Point {
@@ -36,9 +38,9 @@ const letterWidth = 5.6;
 /** A graph shrinks to fit down to this scale, and scrolls beyond it. */
 const smallestScale = 0.75;
 
-export function GraphView({ name, nodes, edges, nodeWidth }: GraphProps) {
+export function GraphView({ name, nodes, edges }: GraphProps) {
   const outline = JSON.stringify([nodes.map(({ id }) => id), edges.map(({ from, to }) => [from, to])]);
-  const graph = useMemo(() => arrange(nodes, edges, nodeWidth), [outline]);
+  const graph = useMemo(() => arrange(nodes, edges), [outline]);
   const { width = 0, height = 0 } = graph.graph();
   return (
     <div class="graph scrolls">
@@ -74,7 +76,7 @@ export function GraphView({ name, nodes, edges, nodeWidth }: GraphProps) {
           );
         })}
         {nodes.map(({ id, title, caption, tone, current, to }) => {
-          const { x, y } = graph.node(id);
+          const { x, y, width: nodeWidth } = graph.node(id);
           return (
             <foreignObject x={x - nodeWidth / 2} y={y - nodeHeight / 2} width={nodeWidth} height={nodeHeight}>
               <div
@@ -93,7 +95,7 @@ export function GraphView({ name, nodes, edges, nodeWidth }: GraphProps) {
   );
 }
 
-function arrange(nodes: readonly GraphNode[], edges: readonly GraphEdge[], width: number) {
+function arrange(nodes: readonly GraphNode[], edges: readonly GraphEdge[]) {
   const ranksep = edges.some(({ label }) => label) ? 26 : 56;
   const graph = new Graph().setGraph({
     rankdir: "LR",
@@ -103,9 +105,14 @@ function arrange(nodes: readonly GraphNode[], edges: readonly GraphEdge[], width
     marginx: 6,
     marginy: 8,
   });
-  for (const { id } of nodes) graph.setNode(id, { width, height: nodeHeight });
-  for (const { from, to, label = "" } of edges) {
-    graph.setEdge(from, to, { width: label.length * letterWidth, height: label ? 12 : 0, labelpos: "c" });
+  for (const { id, width } of nodes) graph.setNode(id, { width, height: nodeHeight });
+  for (const { from, to, label = "", main } of edges) {
+    graph.setEdge(from, to, {
+      width: label.length * letterWidth,
+      height: label ? 12 : 0,
+      labelpos: "c",
+      weight: main ? 8 : 1,
+    });
   }
   layout(graph);
   return graph;

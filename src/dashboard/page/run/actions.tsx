@@ -17,7 +17,12 @@ export function RunActions({ runId, actions, visitId }: Props) {
         return <Act {...target} label="Approve" tone="primary" body={{ visitId }} />;
       case "reject":
         return (
-          <Act {...target} label="Reject" question="Send the work back" body={{ visitId }}>
+          <Act
+            {...target}
+            label={actions.includes("approve") ? "Reject" : "Send back"}
+            question="Send the work back"
+            body={{ visitId }}
+          >
             <label>
               What should change?
               <textarea name="notes" rows={4} required />

@@ -71,6 +71,7 @@ function Dependencies({ tasks, plan }: PilotSummary) {
     id: taskId,
     title: `${taskId} · ${status}`,
     caption: title,
+    width: 200,
     tone: runId ? status : "unvisited",
     to: runId ? runPath(runId) : undefined,
   }));
@@ -81,7 +82,7 @@ function Dependencies({ tasks, plan }: PilotSummary) {
   );
   return (
     <Card title="Dependencies" aside={plan}>
-      <GraphView name="Tasks" nodes={nodes} edges={edges} nodeWidth={200} />
+      <GraphView name="Tasks" nodes={nodes} edges={edges} />
     </Card>
   );
 }

@@ -2,19 +2,27 @@ import type { RunDetail } from "../../../client/run-detail.ts";
 import type { Attempt, TimelineVisit } from "../../../client/timeline.ts";
 import { clock, duration } from "../format.ts";
 import { Card } from "../parts/basics.tsx";
+import { timeScale } from "./time-scale.ts";
 
 /** Outcomes are the workflow's own words. These few are known to be good news. */
 const goodOutcomes = new Set(["ok", "passed", "approved", "ready"]);
 
-export function Timeline({ timeline, result }: RunDetail) {
+export function Timeline({ timeline, result, pilot }: RunDetail) {
   const start = Date.parse(result.startedAt);
   const end = start + Math.max(1, result.durationMs);
+  // A pilot is at work while it waits for its tasks.
+  const busy = pilot ? timeline : timeline.flatMap(({ attempts }) => attempts);
+  const work = busy.map(({ startedAt, endedAt = end }) => ({ startedAt, endedAt }));
+  const scale = timeScale({ startedAt: start, endedAt: end }, work);
   const place = ({ startedAt, endedAt = end }: { startedAt: number; endedAt?: number }) => ({
-    left: `${(100 * (startedAt - start)) / (end - start)}%`,
-    width: `${(100 * (endedAt - startedAt)) / (end - start)}%`,
+    left: `${100 * scale(startedAt)}%`,
+    width: `${100 * (scale(endedAt) - scale(startedAt))}%`,
   });
   return (
-    <Card title="Timeline" aside={`Started ${new Date(start).toLocaleString("en-GB")}`}>
+    <Card
+      title="Timeline"
+      aside={`Started ${new Date(start).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "medium" })}`}
+    >
       <ol class="timeline">
         {timeline.map((visit) => (
           <li>
