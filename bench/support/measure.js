@@ -28,6 +28,8 @@ export async function inOwnProcess(script, ...args) {
     const { stdout } = await execaNode(script, [folder, ...args], {
       env,
       extendEnv: false,
+      // An inherited `--eval` would run the caller again, in place of the script.
+      nodeOptions: [],
       stderr: "inherit",
       ipc: false,
     });
