@@ -1,9 +1,12 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/fixtures/**"],
+    // The tests mostly wait for processes of their own, so one worker a core would leave the cores idle.
+    maxWorkers: Math.max(4, availableParallelism()),
     // Deadlines only catch hangs: the tests run real servers, installs and gates on small machines.
     testTimeout: 180_000,
     hookTimeout: 180_000,

@@ -1,33 +1,68 @@
-export { connect, type Client } from "./client/client.ts";
-export type { RunResult } from "./client/result.ts";
-
+// Defining workflows
 export { type Child, defineService, type RunStatus, type RunView, type StepContext } from "./core/context.ts";
 export { SetupError } from "./core/errors.ts";
 export { defineFact, type Fact } from "./core/facts.ts";
-export { block, fail, type Halt, wait } from "./core/results.ts";
+export { shortHash } from "./core/hash.ts";
+export { block, fail, type Halt, type Reason, type Wait, wait } from "./core/results.ts";
+export { metadataOf, missingStages, setMetadata, stageStatus, type StageStatus } from "./core/stages.ts";
 export { type RunState, statusOf } from "./core/state.ts";
-export { type Step, step } from "./core/step.ts";
-export { done, type Workflow, workflow } from "./core/workflow.ts";
+export { type OutputsOf, step, type Step } from "./core/step.ts";
+export { done, extend, type Router, workflow, type Workflow } from "./core/workflow.ts";
+export { z } from "zod";
 
-export { type Engine, openEngine } from "./engine/engine.ts";
-
+// Ready-made steps, and what they read and record
+export type { Settings } from "./config/settings.ts";
 export { describeBaseline, describeVerdict, summarizeVerdict } from "./gates/report.ts";
 export type { Baseline, Verdict } from "./gates/verdict.ts";
-export type { Task } from "./plans/task.ts";
-
+export type { Stakeholder, Task } from "./plans/task.ts";
 export { agent, type PromptView } from "./steps/agent.ts";
-export { Assignment } from "./steps/assignment.ts";
+export { type Approval, approval } from "./steps/approval.ts";
+export type { Artifact } from "./steps/artifacts/artifact.ts";
+export type { ArtifactSource } from "./steps/artifacts/send.ts";
+export { Assignment, type Base } from "./steps/assignment.ts";
 export { baseline } from "./steps/baseline.ts";
+export { batch, type BatchOutput } from "./steps/batch/batch.ts";
+export { Batch } from "./steps/batch/input.ts";
+export { joinBranches } from "./steps/branches.ts";
 export { bullets, section, sections } from "./steps/briefing.ts";
+export { balancedScore } from "./steps/committee/balance.ts";
+export {
+  type Decision,
+  decisionFields,
+  describeStakeholders,
+  renderDecision,
+} from "./steps/committee/decision.ts";
+export { type Committee, score } from "./steps/committee/score.ts";
 export { deliver } from "./steps/deliver.ts";
+export { exchange } from "./steps/exchange.ts";
 export { Designed, Documents, Judged, Rejected, Reported } from "./steps/facts.ts";
 export { canFix, fix } from "./steps/fix.ts";
 export { gate } from "./steps/gate.ts";
+export { handoffWorkflow } from "./steps/handoff/workflow.ts";
 export { headOf } from "./steps/head.ts";
 export { lastProgress } from "./steps/judgement.ts";
+export { type AgentResponse, message, type Message, replyTo, response, Sent } from "./steps/messages.ts";
 export { parallel } from "./steps/parallel.ts";
+export { type Rehearsal, rehearse } from "./steps/rehearse.ts";
+export type { Count, Panel, Vote } from "./steps/review/ballot.ts";
+export { review } from "./steps/review/step.ts";
+export { reviewWorkflow } from "./steps/review/workflow.ts";
+export type { SequenceDefinition } from "./steps/sequence/definition.ts";
+export { loadSequence, sequence } from "./steps/sequence/load.ts";
 
-export * from "./api/pilot.ts";
-export * from "./api/handoffs.ts";
-export * from "./api/authoring.ts";
-export * from "./api/stakeholders.ts";
+// Operating runs
+export { type Comparison, runChallenge } from "./client/challenges/compare.ts";
+export { draftChallenge } from "./client/challenges/draft.ts";
+export { ChallengeOutline } from "./client/challenges/outline.ts";
+export { listChallenges } from "./client/challenges/scenario.ts";
+export { type Client, connect } from "./client/client.ts";
+export type { HandoffRequest } from "./client/collaboration/handoff-input.ts";
+export type { HandoffView, Metrics } from "./client/collaboration/handoff-view.ts";
+export type { ReviewView } from "./client/collaboration/review-view.ts";
+export type { RunExport } from "./client/export.ts";
+export { Handoffs } from "./client/handoffs.ts";
+export type { PilotSummary } from "./client/pilot-summary.ts";
+export type { RunResult } from "./client/result.ts";
+export { type Feedback, type ReviewRequest, Reviews } from "./client/reviews.ts";
+export type { RunUpdate } from "./client/watch.ts";
+export { type Engine, openEngine } from "./engine/engine.ts";

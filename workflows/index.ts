@@ -1,14 +1,16 @@
-import type { Workflow } from "../src/index.ts";
+import { handoffWorkflow, reviewWorkflow, type Workflow } from "../src/index.ts";
+import { challengeDraft } from "./challenge-draft.ts";
+import { committee } from "./committee.ts";
 import { feature } from "./feature.ts";
-import { pilot } from "./lists/pilot.ts";
-import { handoffs } from "./lists/handoffs.ts";
-import { authoring } from "./lists/authoring.ts";
-import { stakeholders } from "./lists/stakeholders.ts";
+import { pilot } from "./pilot.ts";
+import { team } from "./team.ts";
 
 export const builtInWorkflows: readonly Workflow[] = [
   feature,
-  ...pilot,
-  ...handoffs,
-  ...authoring,
-  ...stakeholders,
+  committee,
+  team,
+  pilot,
+  handoffWorkflow,
+  reviewWorkflow,
+  challengeDraft,
 ];

@@ -2,6 +2,7 @@ import { cp, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
+import { ensurePackages } from "../../scripts/packages.js";
 import { startModel } from "./model.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -17,6 +18,7 @@ export const contestants = {
 
 /** Times one contestant on a new copy of the demo's project, from the start of its process to the end. */
 export async function contest(contestant, tasks, delaysMs) {
+  ensurePackages(here(".."), "the peer (SQLite may take a few minutes to compile)");
   const folder = await mkdtemp("/var/tmp/greenbranch-bench-");
   const model = await startModel(tasks, delaysMs);
   try {

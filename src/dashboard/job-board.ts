@@ -21,8 +21,7 @@ export async function jobBoard({ engine }: Project, token: string): Promise<Hono
   const opened = await Promise.all(queues.map((name) => engine.jobs.queue(name)));
   createBullBoard({
     queues: opened.map((queue) => new BullMQAdapter(queue, { readOnlyMode: true })),
-    // The adapter has a copy of its own of the types.
-    serverAdapter: serverAdapter as never,
+    serverAdapter,
     options: {
       uiConfig: {
         boardTitle: "greenbranch jobs",

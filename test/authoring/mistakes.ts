@@ -51,7 +51,7 @@ workflow("w", { input, steps: { check: gate() }, start: "check" });
 workflow("w", { input, steps: { both: parallel({ first, check: baseline() }) }, start: "both" });
 
 const wantsText = step({
-  run: (_: StepContext<Input, { first: string }>) => ({ outcome: "ok", output: null }),
+  run: (_context: StepContext<Input, { first: string }>) => ({ outcome: "ok", output: null }),
 });
 const mismatched = workflow("w", { input, steps: { first, wantsText }, start: "first" });
 // @ts-expect-error The required output has another type.

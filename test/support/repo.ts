@@ -15,9 +15,9 @@ export interface TestRepo {
   root: string;
   env: Record<string, string>;
   /** Runs git in the repository and returns its trimmed output. */
-  git(...args: string[]): string;
+  git: (...args: string[]) => string;
   /** Writes the files, commits everything and returns the commit's id. */
-  commit(files: Files, message?: string): string;
+  commit: (files: Files, message?: string) => string;
 }
 
 const madeOutsideTests: string[] = [];

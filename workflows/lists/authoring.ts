@@ -1,3 +1,0 @@
-import type { Workflow } from "../../src/index.ts";
-
-export const authoring: readonly Workflow[] = [];
