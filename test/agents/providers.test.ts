@@ -1,3 +1,6 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { connect as dial } from "node:net";
 import { LLMock } from "@copilotkit/aimock";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { connect } from "../../src/agents/providers/connect.ts";
@@ -9,11 +12,11 @@ import { rateLimit, read, rejection, reply, startModels } from "../support/model
 const PROVIDERS = ["anthropic", "google", "openai", "openai-compatible"];
 const MODELS = { anthropic: "claude-opus-5-5", google: "gemini-3.8-flash", openai: "gpt-6.2-sol" };
 
-async function askAt(url, provider, limits = {}) {
+async function askAt(url, provider, limits = {}, env = {}) {
   const baseUrl = provider.startsWith("openai") ? `${url}/v1` : url;
   const model = { provider, model: MODELS[provider] ?? "local", baseUrl, apiKeyEnv: "KEY" };
   return streamAnswer(
-    await connect(model, endpointOf(model, { KEY: "dummy-key" })),
+    await connect(model, endpointOf(model, { KEY: "dummy-key", ...env })),
     { system: "Be brief.", messages: [{ role: "user", content: "Read a.txt" }], tools: [readFile] },
     {
       maxOutputTokens: 1234,
@@ -173,4 +176,35 @@ test("Gemini is told of numeric bounds in words", async () => {
   const [{ body }] = (await ask("google", reply())).requests;
   const { limit } = body.tools[0].functionDeclarations[0].parameters.properties;
   expect(limit.description).toBe("How many lines to show. Minimum: 1.");
+});
+
+test("goes through a proxy unless the model is on loopback, and is not charged when it refuses", async () => {
+  const models = await startModels(() => reply(read("a.txt")));
+  onTestFinished(models.close);
+  const tunnels = [];
+  const proxy = createServer().on("connect", ({ url, headers }, socket) => {
+    tunnels.push(url);
+    if (!headers["proxy-authorization"]) return void socket.end("HTTP/1.1 407 Who are you\r\n\r\n");
+    const upstream = dial(Number(new URL(models.url).port), "127.0.0.1");
+    onTestFinished(() => void [socket, upstream].map((end) => end.destroy()));
+    socket.write("HTTP/1.1 200 OK\r\n\r\n");
+    socket.pipe(upstream).pipe(socket);
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void proxy.close());
+  const address = `127.0.0.1:${proxy.address().port}`;
+  const through = (url, env) => askAt(url, "anthropic", {}, env);
+
+  const answer = await through("http://model.invalid", { HTTP_PROXY: `http://ada:word@${address}` });
+  expect(answer).toMatchObject({ outcome: "ok", parts: [calledRead] });
+  expect(await through(models.url, { HTTP_PROXY: address })).toMatchObject({ outcome: "ok" });
+  expect(await through("https://model.invalid", { https_proxy: address })).toMatchObject({
+    outcome: "rejected",
+    status: 407,
+    billable: false,
+  });
+  expect(tunnels).toEqual(["model.invalid:80", "model.invalid:443"]);
+  await expect(through("https://model.invalid", { HTTPS_PROXY: "socks5://a" })).rejects.toThrow(
+    "HTTPS_PROXY must be",
+  );
 });

@@ -2,6 +2,7 @@ import type { LanguageModel, SystemModelMessage } from "ai";
 import type { ModelSettings } from "../../config/settings.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { NotAStream } from "./faults.ts";
+import { fetchThrough } from "./proxy.ts";
 
 export interface Connection {
   readonly model: LanguageModel;
@@ -12,7 +13,8 @@ export interface Connection {
 
 /** Loads only the provider in use. The key and URL are always explicit, so the SDK never reads the environment. */
 export async function connect({ provider, model }: ModelSettings, endpoint: Endpoint): Promise<Connection> {
-  const access = { baseURL: endpoint.url, apiKey: endpoint.key?.value, fetch: fetchStream };
+  const send = endpoint.proxy ? await fetchThrough(endpoint.proxy) : fetch;
+  const access = { baseURL: endpoint.url, apiKey: endpoint.key?.value, fetch: streamsOnly(send) };
   switch (provider) {
     case "anthropic": {
       const { createAnthropic } = await import("@ai-sdk/anthropic");
@@ -41,10 +43,12 @@ export async function connect({ provider, model }: ModelSettings, endpoint: Endp
 }
 
 /** Follows no redirect, which would carry the key to another host. */
-const fetchStream: typeof fetch = async (url, request) => {
-  const response = await fetch(url, { ...request, redirect: "manual" });
-  const type = response.headers.get("content-type") ?? "";
-  if (!response.ok || !/html|json/.test(type)) return response;
-  await response.body?.cancel();
-  throw new NotAStream(`the answer was ${type} and not a stream, so the base URL may be wrong`);
-};
+function streamsOnly(send: typeof fetch): typeof fetch {
+  return async (url, request) => {
+    const response = await send(url, { ...request, redirect: "manual" });
+    const type = response.headers.get("content-type") ?? "";
+    if (!response.ok || !/html|json/.test(type)) return response;
+    await response.body?.cancel();
+    throw new NotAStream(`the answer was ${type} and not a stream, so the base URL may be wrong`);
+  };
+}

@@ -2,11 +2,13 @@ import { modelName } from "../../config/agents.ts";
 import { keyVariables } from "../../config/keys.ts";
 import type { ModelSettings, Provider } from "../../config/settings.ts";
 import { SetupError } from "../../core/errors.ts";
+import { type Proxy, proxyFor } from "./proxy.ts";
 
 export interface Endpoint {
   /** Up to and including the version path. */
   readonly url: string;
   readonly key: { readonly variable: string; readonly value: string } | undefined;
+  readonly proxy: Proxy | undefined;
 }
 
 /** Base URLs are written as the vendors' own SDKs read them, which for two of them is without the version. */
@@ -22,7 +24,8 @@ const addresses: Record<Provider, { variable?: string; standard?: string; versio
 };
 
 export function endpointOf(model: ModelSettings, env: NodeJS.ProcessEnv): Endpoint {
-  return { url: urlOf(model, env), key: keyOf(model, env) };
+  const url = urlOf(model, env);
+  return { url, key: keyOf(model, env), proxy: proxyFor(url, env) };
 }
 
 function urlOf(model: ModelSettings, env: NodeJS.ProcessEnv): string {

@@ -59,14 +59,22 @@ const statusOfType: Readonly<Record<string, number>> = {
 const NEVER_SENT =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|SSL|^UNABLE_TO_/;
 
+/** How undici reports a proxy that would not open a tunnel. */
+const NO_TUNNEL = /^Proxy response \((\d+)\)/;
+
 /** Reads status, headers and error fields. A model's own words never get here. */
 export function classify(error: unknown, now: number): Fault {
   if (error instanceof NotAStream) return { outcome: "rejected", detail: error.message, billable: true };
+  const causes = causesOf(error);
+  const ofProxy = Number(causes.map((cause) => NO_TUNNEL.exec(messageOf(cause))?.[1]).find(Boolean));
+  if (ofProxy) {
+    const detail = "the proxy in HTTPS_PROXY or HTTP_PROXY would not connect to it";
+    return { outcome: outcomeOf(ofProxy, {}, detail), detail, status: ofProxy, billable: false };
+  }
   const call = APICallError.isInstance(error) ? error : undefined;
   const fields = ErrorBody.safeParse(call ? parseJson(call.responseBody) : error).data ?? {};
   const refused = call?.statusCode !== undefined && call.statusCode >= 300;
   const status = refused ? call.statusCode : statusInStream(fields);
-  const causes = causesOf(error);
   const detail = fields.message ?? (call?.responseBody || [...new Set(causes.map(messageOf))].join(": "));
   return {
     outcome: outcomeOf(status, fields, detail),
