@@ -211,6 +211,18 @@ describe("other languages", () => {
     expect(coverage?.variant?.command).toBe(`${gates.test} --cov --cov-report=lcov:coverage/lcov.info`);
   });
 
+  it("finds Python's tools in the smallest extra that has them, whatever its name", async () => {
+    const { gates, install } = await detect({
+      ...python,
+      "pyproject.toml":
+        '[project.optional-dependencies]\nall = ["torch", "ruff", "pytest"]\nqa = ["ruff"]\nci = ["pytest"]',
+    });
+    expect([gates.lint, install?.command]).toEqual([
+      ".venv/bin/ruff check .",
+      expect.stringContaining("-e '.[ci,qa]'"),
+    ]);
+  });
+
   it("lets a Python project that declares nothing use the machine's packages", async () => {
     const { install } = await detect({ "pytest.ini": "", "test_a.py": "" });
     expect(install?.command).toBe(

@@ -7,6 +7,9 @@ const DEVELOPMENT = /^(dev|develop|development|tests?|testing|lint|linting|typin
 const REQUIREMENTS =
   /^(requirements([-_/](base|dev|tests?|lint))?|(dev|test)[-_]requirements|tests\/requirements)\.txt$/;
 
+/** Not black, which code generators offer as an extra of their product. */
+const GATE_TOOLS = ["pytest", "pytest-cov", "ruff", "flake8", "mypy"];
+
 interface Environment {
   readonly install: InstallSettings;
   /** What precedes a tool's name. */
@@ -16,12 +19,11 @@ interface Environment {
 }
 
 export async function environmentOf(folder: Folder, pyproject: Table): Promise<Environment> {
-  const development = (table: Table) => Object.keys(table).filter((name) => DEVELOPMENT.test(name));
   const [allExtras, allGroups] = [
     tableAt(pyproject, "project", "optional-dependencies"),
     tableAt(pyproject, "dependency-groups"),
   ];
-  const [extras, groups] = [development(allExtras), development(allGroups)];
+  const [extras, groups] = developmentSets(allExtras, allGroups);
   const listed = JSON.stringify([
     tableAt(pyproject.project).dependencies,
     extras.map((name) => allExtras[name]),
@@ -76,4 +78,26 @@ export async function environmentOf(folder: Folder, pyproject: Table): Promise<E
     declared:
       listed + required.replaceAll(/#.*/g, "") + (extras.length > 0 ? legacy.replaceAll(/^\[.*/gm, "") : ""),
   };
+}
+
+export function namesPackage(text: string, tool: string): boolean {
+  return new RegExp(`(?<![\\w-])${tool.replace("-", "[-_]")}(?![\\w-])`, "i").test(text);
+}
+
+/**
+ * The extras and groups to install: those with a usual name and, for each gate tool that these lack, the
+ * smallest that has it.
+ */
+function developmentSets(extras: Table, groups: Table): [extras: string[], groups: string[]] {
+  const sets = [extras, groups].flatMap((table) =>
+    Object.entries(table).map(([name, list]) => ({ table, name, text: stringsIn(list).join(" ") })),
+  );
+  const chosen = new Set(sets.filter(({ name }) => DEVELOPMENT.test(name)));
+  const bySize = sets.toSorted((a, b) => a.text.length - b.text.length);
+  for (const tool of GATE_TOOLS) {
+    const found = [...chosen, ...bySize].find(({ text }) => namesPackage(text, tool));
+    if (found) chosen.add(found);
+  }
+  const from = (table: Table) => [...chosen].filter((set) => set.table === table).map(({ name }) => name);
+  return [from(extras), from(groups)];
 }

@@ -2,7 +2,7 @@ import { parse as parseToml } from "smol-toml";
 import { parseOrEmpty, type Table, tableAt } from "../manifest.ts";
 import type { Folder } from "../project.ts";
 import { commandsOf, uses } from "../shell.ts";
-import { environmentOf } from "./python-environment.ts";
+import { environmentOf, namesPackage } from "./python-environment.ts";
 import {
   automationOf,
   present,
@@ -27,8 +27,7 @@ export async function detectPython(folder: Folder): Promise<Toolchain | undefine
   const pyproject = parseOrEmpty(parseToml, await folder.read("pyproject.toml"));
   const { install, prefix, declared } = await environmentOf(folder, pyproject);
   const automation = await automationOf(folder);
-  const has = (tool: string) =>
-    new RegExp(`(?<![\\w-])${tool.replace("-", "[-_]")}(?![\\w-])`, "i").test(declared);
+  const has = (tool: string) => namesPackage(declared, tool);
   const tool = tableAt(pyproject.tool);
 
   const ruffFormats = has("ruff") && (/ruff[ -]format/.test(automation) || "format" in tableAt(tool.ruff));
