@@ -7,7 +7,7 @@ import { block, type Halt, type Wait } from "../core/results.ts";
 import { reserveCall } from "./allowance.ts";
 import type { Conversation } from "./conversation.ts";
 import { ModelCall, Prompted, Replied } from "./facts.ts";
-import { PATIENCE, type Patience } from "./patience.ts";
+import { type Patience, patienceOf } from "./patience.ts";
 import { costOf, tariffOf } from "./prices.ts";
 import { reminder } from "./progress.ts";
 import { connect } from "./providers/connect.ts";
@@ -41,7 +41,7 @@ export async function askModel(
   agent: ModelAgent,
   tools: readonly ToolDeclaration[],
 ): Promise<Wait | Halt | undefined> {
-  const patience = { ...PATIENCE, ...conversation.patience };
+  const patience = patienceOf(conversation);
   const candidates = [agent, ...agent.fallback].map((model, slot) => {
     const endpoint = endpointOf(model, conversation.env);
     return { slot, model, endpoint, place: new URL(endpoint.url).host };

@@ -15,9 +15,11 @@ export interface Patience {
   readonly fallbackMs: number;
   /** After this much waiting in a row, a model is given up. */
   readonly giveUpMs: number;
+  /** How often an external agent's files are saved while it works. */
+  readonly saveMs: number;
 }
 
-export const PATIENCE: Patience = {
+const PATIENCE: Patience = {
   stallMs: 5 * MINUTE,
   callMs: 30 * MINUTE,
   retryMs: SECOND / 2,
@@ -25,4 +27,9 @@ export const PATIENCE: Patience = {
   longestPauseMs: 10 * MINUTE,
   fallbackMs: 2 * MINUTE,
   giveUpMs: 120 * MINUTE,
+  saveMs: 10 * SECOND,
 };
+
+export function patienceOf({ patience }: { readonly patience?: Partial<Patience> }): Patience {
+  return { ...PATIENCE, ...patience };
+}

@@ -158,6 +158,20 @@ describe("a command agent", () => {
     expect([result.status, result.file("a.txt")]).toEqual(["passed", "one\ntwo"]);
   });
 
+  it("has its files saved while it is still at work", async () => {
+    const { begin, engine, repo, settled } = await setUp(noModel, { patience: { saveMs: 100 } });
+    const id = await begin(command("echo half > part; mv part b.txt; sleep 600"));
+    const saved = async () => (await engine.events(id)).findLast(({ name }) => name === "agent.snapshot");
+    await vi.waitFor(
+      async () => expect(repo.git("show", `${(await saved()).data.tree}:b.txt`)).toBe("half"),
+      {
+        timeout: 60_000,
+      },
+    );
+    await engine.cancel(id, "test");
+    expect((await settled(id)).status).toBe("cancelled");
+  });
+
   it("must give a valid answer on stdout where one is needed", async () => {
     const { runAs } = await setUp(noModel, review);
     const second = await runAs(

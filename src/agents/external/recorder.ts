@@ -55,13 +55,22 @@ export class Recorder {
   /** A call that has ended, with the words that led to it and, if it may have changed them, the files. */
   called(words: string, result: ToolResult, mayChangeFiles: boolean): void {
     if (this.#calls >= MAX_CALLS) return;
-    const facts = this.turnFacts(words, result);
+    this.#record(this.turnFacts(words, result), mayChangeFiles);
+  }
+
+  /** For a program that changes files without telling: a script, or an agent in the middle of a long call. */
+  saveFiles(): void {
+    if (!this.#unsaved) this.#record([], true);
+  }
+
+  #record(facts: readonly Fact[], mayChangeFiles: boolean): void {
     this.#unsaved ||= mayChangeFiles && this.#conversation.edits;
     this.enqueue(async () => {
       const saving = this.#unsaved;
       this.#unsaved = false;
       // The program is still at work, so this snapshot may fail. The one after it has ended must not.
-      await this.#context.record(...facts, ...(saving ? await this.#files.save().catch(() => []) : []));
+      const all = [...facts, ...(saving ? await this.#files.save().catch(() => []) : [])];
+      if (all.length > 0) await this.#context.record(...all);
     });
   }
 

@@ -5,11 +5,11 @@ import type { StepContext } from "../../core/context.ts";
 import type { Fact } from "../../core/facts.ts";
 import { block, fail, type Halt, type Wait } from "../../core/results.ts";
 import type { Conversation } from "../conversation.ts";
-import { Crashed, ModelCall, Prompted, ToolsRan } from "../facts.ts";
-import { PATIENCE } from "../patience.ts";
+import { Crashed, ModelCall, Prompted, Snapshot, ToolsRan } from "../facts.ts";
+import { patienceOf } from "../patience.ts";
 import { type Candidate, chooseModel, noteSetback } from "../setbacks.ts";
 import { oneLine } from "../text.ts";
-import { dataOf, sinceRetry } from "../transcript.ts";
+import { dataOf, since, sinceRetry } from "../transcript.ts";
 import type { WorkingCopy } from "../working-copy.ts";
 import { describeAnswer, readAnswer } from "./answer.ts";
 import { runCommand } from "./command.ts";
@@ -35,10 +35,8 @@ export async function takeTurn(
 ): Promise<Wait | Halt | undefined> {
   const timeoutMs = agent.timeoutMs - timeUsed(context.facts);
   if (timeoutMs <= 0) return outOfTime(conversation, agent);
-  const candidate = await chooseModel(context, [candidateOf(agent)], {
-    ...PATIENCE,
-    ...conversation.patience,
-  });
+  const patience = patienceOf(conversation);
+  const candidate = await chooseModel(context, [candidateOf(agent)], patience);
   if ("kind" in candidate) return candidate;
   const meter = await Meter.open(context, agent);
   if ("kind" in meter) return meter;
@@ -52,7 +50,8 @@ export async function takeTurn(
   const program = await checkout.startAgent({ ...launchOf(agent, conversation, checkout), home, timeoutMs });
   const recorder = new Recorder(context, conversation, files, program.stop);
   const exchange = { context, conversation, agent, program, recorder, meter, prompt };
-  const ending = await speak(exchange);
+  const saving = setInterval(() => recorder.saveFiles(), patience.saveMs);
+  const ending = await speak(exchange).finally(() => clearInterval(saving));
   await recorder.settled();
 
   const stopped = ending.outcome !== "ok" && (context.signal.aborted || meter.halt !== undefined);
@@ -86,7 +85,10 @@ function outOfTime({ role }: Conversation, agent: ExternalAgent): Halt {
 async function promptOf(facts: readonly Fact[], conversation: Conversation): Promise<Exchange["prompt"]> {
   const [prompt] = dataOf(facts, Prompted);
   const last = dataOf(facts, ToolsRan).at(-1)?.results.at(-1);
-  const hasWorked = last !== undefined || dataOf(facts, ModelCall).length > 0;
+  const hasWorked =
+    last !== undefined ||
+    dataOf(facts, ModelCall).length > 0 ||
+    dataOf(since(facts, Prompted), Snapshot).length > 0;
   const note =
     last?.tool === "finish" ? `Your last answer was not accepted. ${last.output}` : hasWorked && INTERRUPTED;
   const answer = await describeAnswer(conversation);
@@ -158,10 +160,7 @@ async function respondTo(
     case "rate-limit":
     case "unavailable": {
       const why = `${name} is ${outcome === "rate-limit" ? "rate limited" : "unavailable"} ${said}`;
-      await noteSetback(context, candidateOf(agent), { outcome }, why, {
-        ...PATIENCE,
-        ...conversation.patience,
-      });
+      await noteSetback(context, candidateOf(agent), { outcome }, why, patienceOf(conversation));
       return undefined;
     }
   }
