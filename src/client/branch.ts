@@ -1,7 +1,8 @@
 import { SetupError } from "../core/errors.ts";
-import { latestIn } from "../core/state.ts";
+import { latestIn, viewOf } from "../core/state.ts";
 import { Head } from "../steps/facts.ts";
-import { followHead, movedTo } from "../steps/head.ts";
+import { followHead, headOf, movedTo, wasHead } from "../steps/head.ts";
+import { greenWorkOf } from "../steps/starting-point.ts";
 import type { TaskRun } from "./lookup.ts";
 import type { Place } from "./place.ts";
 import type { Project } from "./project.ts";
@@ -20,6 +21,21 @@ export async function fetchBranch(project: Project, run: TaskRun): Promise<void>
   if (move === "moved") return;
   const why = move === "checked-out" ? "is checked out" : "has other commits";
   project.note(`${run.input.branch} ${why}, so it was not moved. The run's work is commit ${head.commit}.`);
+}
+
+/** A pass vouches for one commit, whatever has become of its branch since. */
+export async function noteChangedBranch({ repository, note }: Project, run: TaskRun): Promise<void> {
+  const work = greenWorkOf(run);
+  if (!work) return;
+  const { branch, commit } = work;
+  const tip = await repository.resolve(`refs/heads/${branch}`);
+  if (tip === undefined && !run.input.settings.remote) {
+    note(`${branch} has been deleted. To bring it back: git branch ${branch} ${commit}`);
+  } else if (tip !== undefined && !wasHead(headOf({ ...viewOf(run), input: run.input }), tip)) {
+    note(
+      `${branch} has changed since ${commit.slice(0, 12)} passed, and what it holds now has not been gated. To gate it: greenbranch rebase ${run.id}`,
+    );
+  }
 }
 
 /** The head with the commits that a person has made on the branch, if there are any. */

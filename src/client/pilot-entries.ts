@@ -6,6 +6,7 @@ import type { Plan, Task } from "../plans/task.ts";
 import type { Overrides } from "../steps/assignment.ts";
 import type { Batch, Entry } from "../steps/batch/input.ts";
 import { prerequisitesOf, TaskBlocked } from "./assign.ts";
+import { noteChangedBranch } from "./branch.ts";
 import { isTaskRun } from "./lookup.ts";
 import type { Project } from "./project.ts";
 import { canRetry, retryChanges } from "./retry.ts";
@@ -70,6 +71,7 @@ export async function entriesOf(
     }
     if (run) noteChangedText(project, run, task);
     if (run?.ending) {
+      await noteChangedBranch(project, run);
       entries.push({
         ...entry,
         settled: { runId: run.id, status: run.ending.status, reason: run.ending.reason },

@@ -4,6 +4,7 @@ import { taskKey } from "../plans/ids.ts";
 import type { Task } from "../plans/task.ts";
 import { listingOf, type Overrides } from "../steps/assignment.ts";
 import { assign } from "./assign.ts";
+import { noteChangedBranch } from "./branch.ts";
 import { askDelivery, checkDestination } from "./delivery.ts";
 import { findRun, isRunOf, isTaskRun, type TaskRun } from "./lookup.ts";
 import type { Project } from "./project.ts";
@@ -36,15 +37,20 @@ export function submitTask(project: Project, text: string, options: SubmitOption
 /** Refuses what could not be honoured before anything is spent, and notes on the run where its work is to go. */
 export async function submitting(
   project: Project,
-  { retry, fresh, push, pr }: SubmitOptions,
+  options: SubmitOptions,
   submit: () => Promise<RunState>,
 ): Promise<RunState> {
-  if (retry && fresh)
-    throw new SetupError("--retry continues a run and --fresh starts a new one. Give one of them.");
+  const { push, pr } = options;
+  checkRetryOrFresh(options);
   if (!push && !pr) return submit();
   const destination = pr ? "pr" : "push";
   await checkDestination(project, destination);
   return askDelivery(project, await submit(), destination);
+}
+
+export function checkRetryOrFresh({ retry, fresh }: SubmitOptions): void {
+  if (retry && fresh)
+    throw new SetupError("--retry continues a run and --fresh starts a new one. Give one of them.");
 }
 
 async function runOfTask(project: Project, text: string, options: SubmitOptions): Promise<RunState> {
@@ -89,6 +95,7 @@ async function continueRun(
     return retryTask(project, run, { overrides: options.overrides, current });
   }
   if (current) noteChangedText(project, run, current.task);
+  await noteChangedBranch(project, run);
   if (run.ending) return run;
 
   checkSameLimits(project, run, options.overrides);

@@ -16,6 +16,11 @@ export function movedTo(head: Head, commit: string): Head {
   return commit === head.commit ? head : { ...head, commit, earlier: [...head.earlier, head.commit] };
 }
 
+/** The first of the earlier commits is the base, which is not the run's own. */
+export function wasHead(head: Head, commit: string): boolean {
+  return commit === head.commit || head.earlier.includes(commit, 1);
+}
+
 /** Fetches the base and the head, which another machine may have made. */
 export async function obtainHead(run: RunView<Assignment>, workspace: Workspace): Promise<Head> {
   const head = headOf(run);
@@ -77,7 +82,6 @@ async function isLeftByEarlierRun(context: StepContext<Assignment>): Promise<boo
 /** Brings the branch up to the head, unless it holds a commit that the run never had. */
 export async function followHead(repository: Repository, branch: string, head: Head): Promise<BranchMove> {
   const from = (await repository.resolve(`refs/heads/${branch}`)) ?? null;
-  // The first of the earlier commits is the base, and a branch that stands there is somebody else's.
-  if (from !== null && from !== head.commit && !head.earlier.slice(1).includes(from)) return "diverged";
+  if (from !== null && !wasHead(head, from)) return "diverged";
   return repository.moveBranch(branch, { from, to: head.commit });
 }

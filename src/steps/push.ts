@@ -1,6 +1,7 @@
 import { Git } from "../workspace/git.ts";
 import { remoteRefs } from "../workspace/remotes.ts";
 import type { Head } from "./facts.ts";
+import { wasHead } from "./head.ts";
 import type { Host } from "./host.ts";
 
 /** Brings a remote's branch up to the head, unless that would drop a commit that is not the run's. Safe to repeat. */
@@ -12,11 +13,6 @@ export async function pushHead({ repository, env }: Host, remote: string, branch
     (await repository.resolve(commit)) !== undefined && repository.isAncestor(commit, head.commit);
   if (from !== null && !wasHead(head, from) && !(await isHeld(from))) return "diverged";
   return repository.pushBranch(remote, branch, { from, to: head.commit });
-}
-
-/** The first of the earlier commits is the base, which is not the run's own. */
-export function wasHead(head: Head, commit: string): boolean {
-  return commit === head.commit || head.earlier.includes(commit, 1);
 }
 
 export function divergedOn(remote: string, branch: string): string {

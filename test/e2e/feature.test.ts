@@ -98,6 +98,18 @@ describe("repairs", () => {
     ]);
   });
 
+  it("shows the reviewer source that looks binary or like a lock file, and says when the branch has changed since", async () => {
+    const files = { ...doubling("double", "n * 2 /* \0 */"), "file-lock.txt": "Held by one.\n" };
+    const project = await scenario({ script: scripted({ implement: writing(files) }) });
+    const { json } = await run(project);
+    expect(project.asked("review")[0].prompt).toMatch(/\+Held by one[^]*n \* 2 \/\* ␀/);
+
+    project.git("branch", "--force", json.branch, "main");
+    expect((await run(project)).stderr).toContain("has not been gated");
+    project.git("branch", "-D", json.branch);
+    expect((await run(project)).stderr).toContain(`git branch ${json.branch} ${json.commit}`);
+  });
+
   it("fails an empty change, which a retry hands back to the executor", async () => {
     const project = await scenario({ script: scripted({ implement: writing({}, doubling()) }) });
     const first = await run(project);

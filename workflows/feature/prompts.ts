@@ -11,11 +11,10 @@ import {
   type Task,
 } from "../../src/index.ts";
 import { adrPath, renderAdr } from "./adr.ts";
+import { theChange } from "./change.ts";
 import { currentAdr, maxIterations, type Outputs } from "./policy.ts";
 
 type Run = PromptView<Outputs>;
-
-const maxDiffLength = 60_000;
 
 export const architect = `\
 You are the architect of a software project. You design each change, diagnose it when it fails, and review it \
@@ -181,21 +180,4 @@ function theDesign(run: Run): string {
 function theVerdict(run: Run): string | undefined {
   const judged = run.latest(Judged);
   return section("What the gates said", judged && describeVerdict(judged.verdict));
-}
-
-async function theChange({ repository, input, head }: Run): Promise<string | undefined> {
-  const { files } = await repository.diffStat(input.base.commit, head);
-  const lockFiles = files
-    .map(({ path }) => path)
-    .filter((path) => /(?:[.-]lock(?:\.\w+)?|go\.sum)$/.test(path));
-  const diff = await repository.diff(input.base.commit, head, { exclude: [adrPath(input), ...lockFiles] });
-  const list = files.slice(0, 200).map(({ path, added, removed }) => `${path} +${added} -${removed}`);
-  return section(
-    "The change so far",
-    sections(
-      list.join("\n"),
-      diff && `<diff>\n${diff.slice(0, maxDiffLength)}\n</diff>`,
-      diff.length > maxDiffLength && "The diff is cut short. Read the remaining files yourself.",
-    ),
-  );
 }
