@@ -3,6 +3,8 @@ import type { Fact } from "./facts.ts";
 export interface Reason {
   readonly code: string;
   readonly message: string;
+  /** Of a fault that other runs would usually meet too, such as a provider's: this one is the run's alone. */
+  readonly isolated?: boolean;
 }
 
 /** The step is over. Its facts are journalled in the same write as its output. */
@@ -41,6 +43,11 @@ export function wait(why: string, options: Pick<Wait, "until" | "needs"> = {}): 
 
 export function block(code: string, message: string, options: Pick<Halt, "afresh"> = {}): Halt {
   return { kind: "halt", status: "blocked", reason: { code, message }, ...options };
+}
+
+/** As `block`, for a fault that is no reason to hold up the runs beside this one. */
+export function blockAlone(code: string, message: string): Halt {
+  return { kind: "halt", status: "blocked", reason: { code, message, isolated: true } };
 }
 
 export function fail(code: string, message: string, options: Pick<Halt, "afresh"> = {}): Halt {

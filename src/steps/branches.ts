@@ -59,10 +59,10 @@ export async function joinBranches<Output>(
 function haltFor(halted: readonly Partial<Child>[]): Wait | Halt {
   const message = halted.map(({ reason }) => reason?.message).join("\n\n");
   const ended = halted.find(({ asking }) => !asking);
-  const code = (ended ?? halted[0])?.reason?.code ?? "halted";
-  if (!ended) return wait(message, { needs: code });
+  const reason = { code: "halted", ...(ended ?? halted[0])?.reason, message };
+  if (!ended) return wait(message, { needs: reason.code });
   const status = halted.every((child) => child.status === "blocked") ? "blocked" : "failed";
-  return { kind: "halt", status, reason: { code, message } };
+  return { kind: "halt", status, reason };
 }
 
 /** What a child needs to see the run as its parent does. */

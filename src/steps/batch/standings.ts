@@ -63,14 +63,17 @@ function hitCapOf(pilotId: string, { reason }: Ended): boolean {
 
 /** Why no more should be spent for now, if there is a reason. */
 export function reasonToStop(entries: readonly Entry[], standings: Standings, pilotId: string) {
+  const all = [...standings.values()];
+  const passed = all.filter(({ status }) => status === "passed").length;
+  let refusals = 0;
   for (const { task, settled } of entries) {
     const standing = standings.get(task.id);
     if (settled || !standing?.reason) continue;
-    const { code, message } = standing.reason;
+    const { code, message, isolated } = standing.reason;
+    // A model that cannot cope with most tasks is as good as blocked, and each try costs money.
+    if (isolated && ++refusals < Math.max(threshold.minJudged, passed + 1)) continue;
     if (code === "provider" || hitCapOf(pilotId, standing)) return block(code, `${task.id}: ${message}`);
   }
-  const all = [...standings.values()];
-  const passed = all.filter(({ status }) => status === "passed").length;
   const judged = passed + all.filter((standing) => hasFailed(standing, pilotId)).length;
   const goesBadly = judged >= threshold.minJudged && passed / judged < threshold.minSuccessRate;
   return goesBadly && all.some(isOpen)
