@@ -59,10 +59,13 @@ async function execute(args: readonly string[], cli: Cli): Promise<number> {
     await program.parseAsync(args, { from: "user" });
     return cli.exitCode;
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : exitCodes.usage;
+    const isMisuse = error instanceof CommanderError;
+    if (isMisuse && error.exitCode === 0) return 0;
     if (cli.interrupted) return exitCodes.interrupted;
-    cli.say(cli.flags.debug && error instanceof Error ? String(error.stack) : messageOf(error));
+    // Commander has already spoken, and did not get as far as the hook.
+    if (isMisuse) cli.flags.json = args.includes("--json");
+    else cli.say(cli.flags.debug && error instanceof Error ? String(error.stack) : messageOf(error));
     cli.print({ error: { message: messageOf(error) } }, () => "");
-    return error instanceof SetupError ? exitCodes.usage : exitCodes.failed;
+    return isMisuse || error instanceof SetupError ? exitCodes.usage : exitCodes.failed;
   }
 }

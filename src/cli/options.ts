@@ -8,7 +8,7 @@ export function positiveInteger(text: string): number {
 }
 
 export function usd(text: string): number {
-  const amount = Number(/^\$?(\d*\.?\d+)$/.exec(text.trim())?.[1]);
+  const amount = Number(/^\$?(\d{0,9}\.\d+|\d{1,9})$/.exec(text.trim())?.[1]);
   if (!(amount > 0)) throw new InvalidArgumentError("It must be dollars above 0, such as 5 or 0.50.");
   return amount;
 }

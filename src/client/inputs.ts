@@ -3,7 +3,7 @@ import { catalogueOf, workflowNamed } from "../core/catalogue.ts";
 import { SetupError } from "../core/errors.ts";
 import type { Fact } from "../core/facts.ts";
 import { shortHash } from "../core/hash.ts";
-import { isAsking, latestIn, type RunState } from "../core/state.ts";
+import { latestIn, type RunState } from "../core/state.ts";
 import { parseInput, rolesIn, type Workflow } from "../core/workflow.ts";
 import { isAssignment, type Overrides } from "../steps/assignment.ts";
 import { crewSettings } from "../steps/crew.ts";
@@ -11,6 +11,7 @@ import { Ground } from "../steps/facts.ts";
 import { requireAgent } from "../steps/host.ts";
 import type { Place } from "./place.ts";
 import type { Project } from "./project.ts";
+import { canRetry } from "./retry.ts";
 import { baseOf } from "./settings.ts";
 import { checkSameLimits } from "./submit.ts";
 
@@ -61,7 +62,7 @@ export async function continueInputRun(
   { overrides = {}, retry }: Pick<InputOptions, "overrides" | "retry">,
 ): Promise<RunState> {
   const { engine, user } = project;
-  if (retry && (run.ending ? run.ending.status !== "passed" : isAsking(run))) {
+  if (retry && canRetry(run)) {
     const facts = await groundFacts(
       project,
       workflowIn(project, run.workflow),

@@ -1,5 +1,6 @@
 import { SetupError } from "../core/errors.ts";
 import type { RunState } from "../core/state.ts";
+import { quoted } from "../plans/draft.ts";
 import { hashedId, taskKey } from "../plans/ids.ts";
 import type { Task } from "../plans/task.ts";
 import { type Assignment, isAssignment } from "../steps/assignment.ts";
@@ -27,7 +28,7 @@ export async function requireRun(project: Project, name: string): Promise<RunSta
     (await findRun(project, `task-${name}`)) ??
     (name === "pilot" ? await project.engine.latestOf(pilotSubject) : undefined);
   if (run) return run;
-  throw new SetupError(`There is no run of "${name}". \`greenbranch status\` lists the runs.`);
+  throw new SetupError(`There is no run of ${quoted(name)}. \`greenbranch status\` lists the runs.`);
 }
 
 /** Ids such as `T001` recur from plan to plan, so an id alone never shows that a task has been done. */

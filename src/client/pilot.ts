@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import { catalogueOf, workflowNamed } from "../core/catalogue.ts";
 import { SetupError } from "../core/errors.ts";
 import type { RunState } from "../core/state.ts";
 import { taskKey } from "../plans/ids.ts";
@@ -8,6 +7,7 @@ import type { Overrides } from "../steps/assignment.ts";
 import { type Batch, type Entry, pilotSubject } from "../steps/batch/input.ts";
 import { greenWorkOf } from "../steps/starting-point.ts";
 import { noteUncommitted, readySettings } from "./assign.ts";
+import { workflowIn } from "./inputs.ts";
 import { entriesOf, select, type Selection, withRetry } from "./pilot-entries.ts";
 import { previewOf } from "./pilot-preview.ts";
 import { isPilotRun, type PilotRun } from "./pilot-summary.ts";
@@ -60,6 +60,7 @@ async function pilotOf(
 
 /** What a pilot would do about each task. It starts and spends nothing. */
 export async function previewPilot(project: Project, taskIds: readonly string[], options: PilotOptions) {
+  if (options.workflow !== undefined) workflowIn(project, options.workflow);
   const { selection } = await selectFor(project, taskIds, options);
   return previewOf(await entriesOf(project, selection, options));
 }
@@ -112,7 +113,7 @@ async function batchOf(
   earlier?: Batch,
 ): Promise<Batch> {
   const workflow = options.workflow ?? earlier?.workflow ?? "feature";
-  const { input: taken } = workflowNamed(catalogueOf(project.workflows), workflow);
+  const { input: taken } = workflowIn(project, workflow);
   const overrides = { ...earlier?.overrides, ...options.overrides };
   const base = { ...(await baseOf(project)), prerequisites: [] };
   const settings = await readySettings(project, base, overrides);

@@ -1,4 +1,5 @@
 import { Git } from "../workspace/git.ts";
+import type { Redactor } from "../workspace/redactor.ts";
 import { findSecrets, keysIn } from "../workspace/secrets.ts";
 import type { Place } from "./place.ts";
 
@@ -9,16 +10,18 @@ export function keyVariablesOf({ config }: Place): string[] {
   );
 }
 
+/** Hides the keys of this machine and the values of the repository's `.env` files. */
+export async function redactorOf(place: Place): Promise<Redactor> {
+  const { root } = place.repository;
+  const keys = keysIn(place.env, keyVariablesOf(place));
+  return (await findSecrets(new Git(root, place.env), root, keys)).shown;
+}
+
 /** A task's text goes to the journal, the result and the branch's name, and may hold a pasted key. */
 export async function withoutSecrets<Data extends object>(place: Place, data: Data): Promise<Data> {
-  const { root } = place.repository;
-  const { shown } = await findSecrets(
-    new Git(root, place.env),
-    root,
-    keysIn(place.env, keyVariablesOf(place)),
-  );
+  const redactor = await redactorOf(place);
   const redacted: Data = JSON.parse(JSON.stringify(data), (_, value: unknown) =>
-    typeof value === "string" ? shown.redact(value) : value,
+    typeof value === "string" ? redactor.redact(value) : value,
   );
   return redacted;
 }

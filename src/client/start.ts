@@ -8,7 +8,8 @@ import { isAssignment } from "../steps/assignment.ts";
 import { continueInputRun, submitInput, workflowIn } from "./inputs.ts";
 import { isTaskRun } from "./lookup.ts";
 import type { Project } from "./project.ts";
-import { type SubmitOptions, submitTask } from "./submit.ts";
+import { redactorOf } from "./secrets.ts";
+import { checkRetryOrFresh, type SubmitOptions, submitTask } from "./submit.ts";
 
 const maxInputBytes = 1_000_000;
 
@@ -23,9 +24,8 @@ export async function submitRun(
   text: string | undefined,
   request: RunRequest,
 ): Promise<RunState> {
-  const { workflow: name, input, retry, fresh } = request;
-  if (retry && fresh)
-    throw new SetupError("--retry continues a run and --fresh starts a new one. Give one of them.");
+  const { workflow: name, input, fresh } = request;
+  checkRetryOrFresh(request);
   if (text === undefined) {
     if (name === undefined) throw new SetupError("Name a task, or a workflow with --workflow.");
     return submitKeyed(project, name, input === undefined ? {} : await readInput(project, input), request);
@@ -49,13 +49,23 @@ function submitKeyed(project: Project, name: string, input: unknown, request: Ru
   return submitInput(project, name, input, { ...request, key });
 }
 
-async function readInput({ cwd }: Project, argument: string): Promise<unknown> {
+/** The input is journalled. A workflow may act on any value in it, so a secret is refused rather than replaced. */
+async function readInput(project: Project, argument: string): Promise<unknown> {
+  const json = await readJson(project, argument);
+  if ((await redactorOf(project)).redact(json) === json) return JSON.parse(json);
+  throw new SetupError(
+    "The input holds a key or a value of a .env file, and would be stored with the run. Let the step read that from its environment.",
+  );
+}
+
+/** Gives the JSON in its plainest spelling, so that no escape hides a secret. */
+async function readJson({ cwd }: Project, argument: string): Promise<string> {
   const file = argument.startsWith("@") ? argument.slice(1) : undefined;
   try {
     const bytes = file === undefined ? Buffer.from(argument) : await readFile(resolve(cwd, file));
     if (bytes.length > maxInputBytes)
       throw new Error("it is over the limit of 1 MB. Pass large data by its path");
-    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+    return JSON.stringify(JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes)));
   } catch (error) {
     const hint = file === undefined ? ` Give JSON, such as '{"name":"value"}', or @file.` : "";
     throw new SetupError(`${file ?? "--input"} cannot be read as JSON: ${messageOf(error)}.${hint}`);

@@ -16,6 +16,7 @@ export async function findPlan(place: Place, file?: string): Promise<Plan | unde
   } = place;
   const locate = (from: string, name: string | undefined) =>
     !name || isIssueUrl(name) ? name : resolve(from, name);
+  if (file === "") throw new SetupError("--plan is empty. Give it the path of a plan.");
   const plan = await loadPlan({ root, cwd, env, plan: locate(cwd, file) ?? locate(root, config.plan) });
   return plan && { ...plan, tasks: await withoutSecrets(place, plan.tasks) };
 }

@@ -22,12 +22,19 @@ it.each([
   ["a base that does not exist", { config: { base: "develop" } }, [], /"develop"/],
   ["an unknown workflow", {}, ["Task-105", "--workflow", "faeture"], /"faeture"[^]*feature/],
   ["a limit that is no number", {}, ["Task-105", "--max-cost", "lots"], /--max-cost/],
+  ["a sentence without quotes", {}, ["fix", "the", "bug"], /in quotes/],
+  ["a key in an input", {}, ["--workflow", "x", "--input", '"dummy-openai-key-0123456789"'], /holds a key/],
   ["a failing preflight command", { config: { preflight: ["echo not ready; false"] } }, [], /not ready/],
 ])("refuses %s with one message, before anything is spent", async (_, setup, args, message) => {
   const project = await scenario(setup);
-  const { code, stderr } = await project.cli("run", ...(args.length > 0 ? args : ["Task-105"]));
+  const { code, stderr, json } = await project.cli(
+    "run",
+    "--json",
+    ...(args.length > 0 ? args : ["Task-105"]),
+  );
   expect([code, project.models.requests]).toEqual([2, []]);
   expect(stderr).toMatch(message);
+  expect(json.error.message).toMatch(message);
   expect(stderr).not.toMatch(/^\s+at /m);
 });
 

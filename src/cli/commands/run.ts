@@ -8,7 +8,13 @@ export function addRun(program: Command, cli: Cli): void {
     .description("take one task to a green branch")
     .argument("[task]", "an id from the plan, a sentence in quotes, or a run id")
     .option("--input <json>", "JSON or @file, for a --workflow that takes no task")
-    .action(async (task: string | undefined, flags: StartFlags & { input?: string }) => {
+    .allowExcessArguments()
+    .action(async (task: string | undefined, flags: StartFlags & { input?: string }, { args }: Command) => {
+      if (args.length > 1) {
+        throw new SetupError(
+          "`run` takes one task. Put a sentence in quotes, or give several ids to `greenbranch pilot`.",
+        );
+      }
       if (task === undefined && (flags.push || flags.pr)) {
         throw new SetupError("--push and --pr need a task, since only a task has a branch.");
       }
