@@ -1,3 +1,5 @@
+export { describeCost, dollars } from "../client/money.ts";
+
 /** Text from a task, a model or a gate must not be able to drive the terminal. */
 export function printable(text: string): string {
   return text.replace(/(?![\n\t])\p{Cc}/gu, "");
@@ -6,11 +8,6 @@ export function printable(text: string): string {
 /** One word for a shell, in a command that the user is told to type. */
 export function shellWord(text: string): string {
   return /^[\p{L}\p{N}_./:@+=-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}
-
-export function dollars(usd: number | null): string {
-  if (usd === null) return "cost unknown";
-  return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
 }
 
 export function counted(count: number, noun: string): string {

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { summarizeVerdict } from "../gates/report.ts";
 import type { Assignment } from "../steps/assignment.ts";
 import { section, sections } from "../steps/briefing.ts";
+import { describeCost } from "./money.ts";
 import type { RunResult } from "./result.ts";
 import type { RunUpdate } from "./watch.ts";
 
@@ -49,10 +50,9 @@ function evidenceOf({ iterations, commit, baseline }: RunResult): string {
   );
 }
 
-function costOf({ usage: { costUsd, modelCalls, inputTokens, outputTokens } }: RunResult): string {
-  const cost =
-    costUsd === null ? "Cost unknown" : `$${costUsd.toFixed(costUsd > 0 && costUsd < 0.01 ? 4 : 2)}`;
-  return `${cost}: ${modelCalls} model calls, ${inputTokens} tokens in and ${outputTokens} out.`;
+function costOf({ usage }: RunResult): string {
+  const { modelCalls, inputTokens, outputTokens } = usage;
+  return `${describeCost(usage)}: ${modelCalls} model calls, ${inputTokens} tokens in and ${outputTokens} out.`;
 }
 
 function cut(text: string | undefined): string | undefined {

@@ -15,6 +15,8 @@ export interface Usage {
   readonly costUsd: number | null;
   /** The part of the cost that is known. */
   readonly knownCostUsd: number;
+  /** The part that no provider reported: calls that broke off, at their worst case. Absent if there were none. */
+  readonly estimatedCostUsd?: number;
 }
 
 export interface Iteration extends Pick<Verdict, "passed" | "class" | "gates" | "findings"> {
@@ -34,7 +36,8 @@ export const noUsage: Usage = {
 };
 
 export function addUsage(a: Usage, b: Usage): Usage {
-  const knownCostUsd = Number((a.knownCostUsd + b.knownCostUsd).toFixed(9));
+  const knownCostUsd = addDollars(a.knownCostUsd, b.knownCostUsd);
+  const estimatedCostUsd = addDollars(a.estimatedCostUsd, b.estimatedCostUsd);
   return {
     modelCalls: a.modelCalls + b.modelCalls,
     inputTokens: a.inputTokens + b.inputTokens,
@@ -42,6 +45,24 @@ export function addUsage(a: Usage, b: Usage): Usage {
     outputTokens: a.outputTokens + b.outputTokens,
     costUsd: a.costUsd === null || b.costUsd === null ? null : knownCostUsd,
     knownCostUsd,
+    ...(estimatedCostUsd > 0 && { estimatedCostUsd }),
+  };
+}
+
+function addDollars(a = 0, b = 0): number {
+  return Number((a + b).toFixed(9));
+}
+
+export function usageOf(call: ModelCall): Usage {
+  const { inputTokens, cachedTokens, outputTokens, costUsd, unpriced, estimated } = call;
+  return {
+    modelCalls: 1,
+    inputTokens,
+    cachedTokens,
+    outputTokens,
+    costUsd: unpriced ? null : costUsd,
+    knownCostUsd: costUsd,
+    ...(estimated && { estimatedCostUsd: costUsd }),
   };
 }
 
@@ -70,16 +91,8 @@ export class Tally {
     if (event.type === "run.retried" && event.restart) this.iterations.clear();
     if (event.type !== "fact") return;
     if (isFact(event, ModelCall)) {
-      const { role, costUsd, unpriced } = event.data;
-      this.usageByRole.set(
-        role,
-        addUsage(this.usageByRole.get(role) ?? noUsage, {
-          ...event.data,
-          modelCalls: 1,
-          costUsd: unpriced ? null : costUsd,
-          knownCostUsd: costUsd,
-        }),
-      );
+      const { role } = event.data;
+      this.usageByRole.set(role, addUsage(this.usageByRole.get(role) ?? noUsage, usageOf(event.data)));
     } else if (isFact(event, Designed)) {
       this.design = event.data;
     } else if (isFact(event, Reported)) {

@@ -3,7 +3,9 @@ import type { RunEvent } from "../core/events.ts";
 import { isFact } from "../core/facts.ts";
 import type { Engine } from "../engine/engine.ts";
 import { type LogLine, logLineOf } from "./log.ts";
+import { describeCost } from "./money.ts";
 import type { Entry } from "./reader.ts";
+import { usageOf } from "./tally.ts";
 
 /** One thing that was said or done. `subject` is a short line and `text` is whatever there is to read. */
 export interface Passage {
@@ -94,8 +96,8 @@ function passagesOf(event: RunEvent): Passage[] {
     }));
   }
   if (!isFact(event, ModelCall)) return [];
-  const { model, inputTokens, outputTokens, costUsd, unpriced, outcome } = event.data;
-  const cost = unpriced ? "cost unknown" : `$${costUsd.toFixed(4)}`;
+  const { model, inputTokens, outputTokens, outcome } = event.data;
+  const cost = describeCost(usageOf(event.data));
   const subject = `${model} · ${inputTokens} in, ${outputTokens} out · ${cost}`;
   const failed = outcome !== "ok";
   return [{ kind: "usage", subject: failed ? `${subject} · ${outcome}` : subject, text: "", failed }];

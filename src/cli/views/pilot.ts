@@ -1,6 +1,6 @@
 import type { PlannedTask } from "../../client/pilot-preview.ts";
 import { hasSettled, type PilotSummary, type PilotTask } from "../../client/pilot-summary.ts";
-import { counted, dollars, shellWord, table } from "../text.ts";
+import { counted, describeCost, dollars, shellWord, table } from "../text.ts";
 import { describeDelivery, elapsed } from "./run.ts";
 
 /** A live table that is taller than the terminal cannot be redrawn. */
@@ -49,7 +49,7 @@ function headline(summary: PilotSummary): string {
   const others = (["failed", "blocked", "skipped"] as const).flatMap((name) =>
     summary[name] > 0 ? `${summary[name]} ${name}` : [],
   );
-  const counts = [`${passed} of ${total} passed`, ...others, dollars(usage.costUsd), elapsed(durationMs)];
+  const counts = [`${passed} of ${total} passed`, ...others, describeCost(usage), elapsed(durationMs)];
   return `${runId} ${status}${hasSettled(summary) ? "" : ` at ${step}`}: ${counts.join(", ")}`;
 }
 

@@ -7,7 +7,7 @@ import type { RunUpdate } from "../../client/watch.ts";
 import { isSettled, type RunState } from "../../core/state.ts";
 import { summarizeVerdict } from "../../gates/report.ts";
 import type { Repository } from "../../workspace/types.ts";
-import { counted, dollars, shellWord, table } from "../text.ts";
+import { counted, describeCost, shellWord, table } from "../text.ts";
 
 const maxFilesShown = 15;
 
@@ -22,7 +22,7 @@ export function progressLine({ run, result }: RunUpdate): string {
     `${result.taskId ?? result.runId} ${result.status}: ${result.steps.join(" + ")}`,
     iteration > 0 && `iteration ${iteration}${result.maxIterations ? ` of ${result.maxIterations}` : ""}`,
     elapsed(result.durationMs),
-    dollars(result.usage.costUsd),
+    describeCost(result.usage),
     result.status === "waiting" && result.waitingFor,
   ]
     .filter(Boolean)
@@ -32,11 +32,7 @@ export function progressLine({ run, result }: RunUpdate): string {
 /** How a run stands, what it has made, and what to type next. */
 export async function describeRun({ run, result }: RunUpdate, repository: Repository): Promise<string> {
   const { reason, usage, iterations } = result;
-  const totals = [
-    counted(usage.modelCalls, "model call"),
-    dollars(usage.costUsd),
-    elapsed(result.durationMs),
-  ];
+  const totals = [counted(usage.modelCalls, "model call"), describeCost(usage), elapsed(result.durationMs)];
   const next = nextCommand(run, result);
   const where = isSettled(result.status) ? "" : ` at ${result.steps.join(" + ")}`;
   return [

@@ -1,11 +1,5 @@
 import prettyMs from "pretty-ms";
 
-export function dollars(usd: number | null): string {
-  if (usd === null) return "unknown";
-  const minimumFractionDigits = usd > 0 && usd < 0.01 ? 4 : 2;
-  return usd.toLocaleString("en-US", { style: "currency", currency: "USD", minimumFractionDigits });
-}
-
 export function count(value: number): string {
   return value.toLocaleString("en-US");
 }

@@ -1,8 +1,9 @@
+import { dollars } from "../../../client/money.ts";
 import type { Overview } from "../../../client/overview.ts";
 import type { Day, Trends } from "../../../client/run-list.ts";
 import type { DepthSample } from "../../depth.ts";
 import { Link } from "../address.tsx";
-import { clock, count, dollars, percent } from "../format.ts";
+import { clock, count, percent } from "../format.ts";
 import { Card, Empty, Heading, Pending } from "../parts/basics.tsx";
 import { BarChart } from "../parts/charts.tsx";
 import { RunTable } from "../parts/run-table.tsx";

@@ -1,6 +1,7 @@
+import { describeCost, dollars } from "../../../client/money.ts";
 import type { RunDetail } from "../../../client/run-detail.ts";
 import { Link, param, runPath, withParams } from "../address.tsx";
-import { count, dollars, duration, percent } from "../format.ts";
+import { count, duration, percent } from "../format.ts";
 import { Badge, Card, Empty, Figure, Heading, Pending, Sentence } from "../parts/basics.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { RunActions } from "../run/actions.tsx";
@@ -57,7 +58,7 @@ function Figures({ result }: RunDetail) {
     <dl class="card figures">
       <Figure title="Duration">{duration(result.durationMs)}</Figure>
       <Figure title="Cost">
-        {dollars(result.usage.costUsd)}{" "}
+        {describeCost(result.usage)}{" "}
         {budget.maxCostUsd !== null && <small>of {dollars(budget.maxCostUsd)}</small>}
       </Figure>
       <Figure title="Model calls">{count(result.usage.modelCalls)}</Figure>

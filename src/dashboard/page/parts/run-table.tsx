@@ -1,6 +1,7 @@
+import { dollars } from "../../../client/money.ts";
 import type { RunRow } from "../../../client/overview.ts";
 import { Link, runPath } from "../address.tsx";
-import { ago, dollars } from "../format.ts";
+import { ago } from "../format.ts";
 import { Badge, Sentence, Table } from "./basics.tsx";
 
 export function RunTable({ runs }: { runs: readonly RunRow[] }) {

@@ -1,6 +1,7 @@
+import { describeCost, dollars } from "../../../client/money.ts";
 import type { PilotSummary, PilotTask } from "../../../client/pilot-summary.ts";
 import { Link, runPath } from "../address.tsx";
-import { dollars, duration, percent } from "../format.ts";
+import { duration, percent } from "../format.ts";
 import { Badge, Card, Empty, Figure, Sentence, Table } from "../parts/basics.tsx";
 import { Meter } from "../parts/charts.tsx";
 import { GraphView } from "../parts/graph.tsx";
@@ -42,8 +43,7 @@ function Figures({
       </Figure>
       <Figure title="Duration">{duration(durationMs)}</Figure>
       <Figure title="Cost">
-        {dollars(usage.costUsd)}{" "}
-        {budget.maxCostUsd !== null && <small>of {dollars(budget.maxCostUsd)}</small>}
+        {describeCost(usage)} {budget.maxCostUsd !== null && <small>of {dollars(budget.maxCostUsd)}</small>}
       </Figure>
       <Figure title="Tasks at once">{concurrency}</Figure>
       <div class="rate">
