@@ -66,6 +66,8 @@ export interface PilotTask {
   readonly waitingFor: string | null;
   readonly iterations: number;
   readonly costUsd: number | null;
+  /** The task's own cap. Null until it has a run. */
+  readonly maxCostUsd: number | null;
   readonly durationMs: number;
   readonly delivery: Delivery | null;
 }
@@ -163,6 +165,7 @@ function progressOf({ run, result }: RunUpdate, pilotId: string): Progress {
     waitingFor,
     iterations: result.iterations.length,
     costUsd: result.usage.costUsd,
+    maxCostUsd: result.budget.maxCostUsd,
     durationMs,
     delivery: deliveryOf(run),
   };
@@ -182,6 +185,7 @@ function withoutRun({ status, reason }: Standing, { ending }: PilotRun): Progres
     waitingFor: null,
     iterations: 0,
     costUsd: 0,
+    maxCostUsd: null,
     durationMs: 0,
     delivery: null,
   };

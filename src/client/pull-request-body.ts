@@ -1,5 +1,4 @@
 import prettyMs from "pretty-ms";
-import { z } from "zod";
 import { summarizeVerdict } from "../gates/report.ts";
 import type { Assignment } from "../steps/assignment.ts";
 import { section, sections } from "../steps/briefing.ts";
@@ -7,10 +6,8 @@ import { describeCost } from "./money.ts";
 import type { RunResult } from "./result.ts";
 import type { RunUpdate } from "./watch.ts";
 
-/** GitHub takes 65,536 characters. The evidence is short, and the two long parts share the rest. */
-const maxPartLength = 28_000;
-
-const WithDecision = z.object({ decision: z.object({ markdown: z.string() }) });
+/** GitHub takes 65,536 characters. The evidence is short, and the ADR has the rest. */
+const maxAdrLength = 56_000;
 
 /** The evidence comes first, so that nothing a model wrote can hide it. */
 export function pullRequestBody({ result, adr }: RunUpdate, { task, base }: Assignment): string {
@@ -21,7 +18,6 @@ export function pullRequestBody({ result, adr }: RunUpdate, { task, base }: Assi
     section("Gates", evidenceOf(result)),
     section("Cost", costOf(result)),
     cut(adr),
-    cut(WithDecision.safeParse(result).data?.decision.markdown),
   );
 }
 
@@ -56,5 +52,5 @@ function costOf({ usage }: RunResult): string {
 }
 
 function cut(text: string | undefined): string | undefined {
-  return text && text.length > maxPartLength ? `${text.slice(0, maxPartLength)}\n\n(Cut short here.)` : text;
+  return text && text.length > maxAdrLength ? `${text.slice(0, maxAdrLength)}\n\n(Cut short here.)` : text;
 }

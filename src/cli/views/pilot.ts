@@ -1,7 +1,7 @@
 import type { PlannedTask } from "../../client/pilot-preview.ts";
 import { hasSettled, type PilotSummary, type PilotTask } from "../../client/pilot-summary.ts";
 import { counted, describeCost, dollars, shellWord, table } from "../text.ts";
-import { describeDelivery, elapsed } from "./run.ts";
+import { describeDelivery, elapsed, higherCap } from "./run.ts";
 
 /** A live table that is taller than the terminal cannot be redrawn. */
 const maxLiveRows = 15;
@@ -103,12 +103,15 @@ function nextCommand(summary: PilotSummary): string | undefined {
   if (!hasSettled(summary)) return `Next: greenbranch status ${runId} --watch`;
   const asking = tasks.find((task) => task.reason?.code === "approval");
   if (asking) return `Next: greenbranch approve ${shellWord(asking.taskId)}`;
+  // The pilot's --max-cost does not raise a task's own cap.
+  const spent = tasks.find((task) => task.status === "failed" && task.reason?.code === "budget");
+  if (spent?.runId) return `Next: greenbranch run ${spent.runId} --retry ${higherCap(spent)}`;
   const used = tasks.flatMap((task) => (task.reason?.code === "max-iterations" ? task.iterations : []));
   const isSpent = status === "blocked" && reason?.code === "budget";
   return [
     "Next: greenbranch pilot --retry",
     used.length > 0 && `--max-iterations ${Math.max(...used) + 2}`,
-    isSpent && `--max-cost ${Math.ceil((budget.maxCostUsd ?? 0) * 2)}`,
+    isSpent && higherCap(budget),
   ]
     .filter(Boolean)
     .join(" ");

@@ -95,10 +95,14 @@ function nextCommand(run: RunState, result: RunResult): string | undefined {
     case "max-iterations":
       return `${retry} --max-iterations ${result.iterations.length + 2}`;
     case "budget":
-      return `${retry} --max-cost ${Math.ceil((result.budget.maxCostUsd ?? 0) * 2)}`;
+      return `${retry} ${higherCap(result.budget)}`;
     default:
       return retry;
   }
+}
+
+export function higherCap({ maxCostUsd }: { maxCostUsd: number | null }): string {
+  return `--max-cost ${Math.ceil((maxCostUsd ?? 0) * 2)}`;
 }
 
 export function inBackground(run: RunState): string {
