@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { contest, contestants } from "../pipeline/contest.js";
 import { interleave, row } from "../support/measure.js";
 
@@ -7,14 +8,18 @@ const tasks = [["lint"], ["test"], ["lint"], ["test"], []].map((faults, index) =
   faults,
 }));
 const delaysMs = { design: 21_000, implement: 30_000, triage: 12_000, review: 12_000 };
+const staggerMs = 40_000;
 
 export default async function pilot({ rounds }) {
   const timed = (contestant) => () => contest(contestant, tasks, delaysMs);
-  const { ours, inTurn, atOnce } = await interleave(rounds, {
-    ours: timed(contestants.pilot),
-    inTurn: timed(contestants.inTurn),
-    atOnce: timed(contestants.atOnce),
-  });
+  // One task at a time is nine minutes of mostly waiting, so all its rounds run beside the others.
+  const staggered = Array.from({ length: rounds }, (_, round) =>
+    sleep(round * staggerMs).then(timed(contestants.inTurn)),
+  );
+  const [{ ours, atOnce }, { inTurn }] = await Promise.all([
+    interleave(rounds, { ours: timed(contestants.pilot), atOnce: timed(contestants.atOnce) }),
+    interleave(rounds, { inTurn: () => staggered.shift() }),
+  ]);
 
   const peerName = "The two-agent procedure on LangGraph JS";
   const time = { ours: ours.seconds, unit: "s", better: "lower" };
