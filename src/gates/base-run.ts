@@ -5,6 +5,7 @@ import { signOf } from "./environment.ts";
 import { failedCheck, failedResult, flakyResult, passedResult } from "./results.ts";
 import { neverSettles, rewriteOf, rewritesAgain } from "./rewrite.ts";
 import { failedInstall, runGate, withSite, type GateContext, type GateRun, type Site } from "./run.ts";
+import { Readers } from "./side-by-side.ts";
 import { failureKeys, whyIntolerable } from "./tolerance.ts";
 import type { Baseline, GateResult } from "./verdict.ts";
 
@@ -43,6 +44,7 @@ export function runOnBase(request: BaseRequest): Promise<Baseline> {
     }
     await clearReport(site);
 
+    const watched = await Readers.watch(site);
     const settled: Settled[] = [];
     const gates: GateResult[] = [];
     for (const gate of settings.gates) {
@@ -53,6 +55,7 @@ export function runOnBase(request: BaseRequest): Promise<Baseline> {
       settled.push(next);
       gates.push(next.result);
       if (next.result.class === "environment") return faulty(gates);
+      await watched.afterGate();
     }
 
     const green = gates.every((gate) => gate.passed);
@@ -73,6 +76,10 @@ export function runOnBase(request: BaseRequest): Promise<Baseline> {
       return faulty([...gates, failedCheck("rewrite", { class: "environment", note }, [])]);
     }
 
+    const readers = watched.worthMoving(gates);
+    // Their checkout is filled now, while the architect is still at work.
+    if (readers > 0) await withSite(request, { commit: base, base }, failedInstall);
+
     const { tolerable, notes } = await toleranceOf(site, settled);
     return {
       commit: base,
@@ -80,6 +87,7 @@ export function runOnBase(request: BaseRequest): Promise<Baseline> {
       gates,
       coverage: choice.coverage,
       ...(tolerable.length > 0 && { tolerable }),
+      ...(readers > 0 && { readers }),
       notes: [...choice.notes, ...notes],
       ...rewrite,
     };

@@ -7,6 +7,7 @@ import { findInventedImports } from "./imports/invented.ts";
 import { diagnosticsOf, failedCheck, failedResult, flakyResult, passedResult, verdictOf } from "./results.ts";
 import { rewriteOf } from "./rewrite.ts";
 import { failedInstall, gatesFor, runGate, withSite, type GateContext, type GateRun } from "./run.ts";
+import { runSideBySide } from "./side-by-side.ts";
 import { fewerTests, requireTests } from "./test-count.ts";
 import { compare } from "./tolerance.ts";
 import type { Baseline, Finding, GateResult, Verdict } from "./verdict.ts";
@@ -25,6 +26,13 @@ export interface JudgeRequest extends GateContext {
 
 type Outcome = Omit<Verdict, "passed" | "class" | "unclear" | "gates">;
 
+/** The first run of each gate that did not wait for its turn, by name. */
+type EarlyRuns = ReadonlyMap<string, GateRun>;
+
+type Counted = GateRun & { readonly tolerated?: GateRun["problems"] };
+
+const UNMEASURED: Outcome = { coverage: null, findings: [] };
+
 /** Judges a commit against its base, from the commit's own files alone. */
 export async function judge(request: JudgeRequest): Promise<Verdict> {
   const { workspace, settings, baseline, commit, allowedPackages = [], acceptedFindings = [] } = request;
@@ -41,7 +49,7 @@ export async function judge(request: JudgeRequest): Promise<Verdict> {
     gates.push(result);
     request.onGate?.(result);
   };
-  let outcome: Outcome = { coverage: null, findings: [] };
+  let outcome = UNMEASURED;
   if (invented.length > 0) {
     record(failedCheck("imports", { class: "tactical" }, invented));
   } else {
@@ -50,9 +58,16 @@ export async function judge(request: JudgeRequest): Promise<Verdict> {
     const change = new Change(
       rewrittenTree ? await changesBetween(repository, rewrittenTree, commit) : changes,
     );
-    outcome = await withSite(request, { commit, base }, (site) =>
-      runAll({ ...site, baseline, change }, record),
-    );
+    const withTrial = <T>(use: (trial: Trial) => Promise<T>) =>
+      withSite(request, { commit, base }, async (site) => {
+        const trial = { ...site, baseline, change };
+        return (await prepare(trial, record)) ? use(trial) : UNMEASURED;
+      });
+    const quick = await withTrial(async (trial) => {
+      const early = await runSideBySide(trial);
+      return early && runAll(trial, early, record);
+    });
+    outcome = quick ?? (await withTrial((trial) => runAll(trial, new Map(), record)));
   }
   const findings = unaccepted([...weakening, ...outcome.findings], acceptedFindings);
   return verdictOf({ ...outcome, gates, findings });
@@ -68,22 +83,28 @@ function unaccepted(findings: readonly Finding[], accepted: readonly string[]): 
   );
 }
 
-/** Goes on after a failure, so that one repair sees everything that is wrong. */
-async function runAll(trial: Trial, record: (result: GateResult) => void): Promise<Outcome> {
-  const { settings, baseline, change } = trial;
+/** False if the install fails. */
+async function prepare(trial: Trial, record: (result: GateResult) => void): Promise<boolean> {
   const install = await failedInstall(trial);
-  if (install) {
-    record(failedResult(install, blameInstall(change, install)));
-    return { coverage: null, findings: [] };
-  }
-  await clearReport(trial);
+  if (install) record(failedResult(install, blameInstall(trial.change, install)));
+  else await clearReport(trial);
+  return !install;
+}
 
+/** Goes on after a failure, so that one repair sees everything that is wrong. */
+async function runAll(
+  trial: Trial,
+  early: EarlyRuns,
+  record: (result: GateResult) => void,
+): Promise<Outcome> {
+  const { settings, baseline, change } = trial;
   const findings = [];
   let allPassed = true;
   let testsFailed = false;
   for (const gate of gatesFor(settings, baseline)) {
     const onBase = baseline.gates.find(({ name }) => name === gate.name);
-    const { run, result: own } = await judgeGate(trial, gate, allPassed);
+    const first = early.get(gate.name) ?? (await runGate(trial, gate));
+    const { run, result: own } = await judgeGate(trial, gate, counted(trial, first), allPassed);
     const result = requireTests(own, onBase, change);
     record(result);
     findings.push(...fewerTests(result, onBase));
@@ -101,13 +122,13 @@ async function runAll(trial: Trial, record: (result: GateResult) => void): Promi
 async function judgeGate(
   trial: Trial,
   gate: Gate,
+  first: Counted,
   firstFailure: boolean,
 ): Promise<{ run: GateRun; result: GateResult }> {
-  const first = await runCounting(trial, gate);
   // An earlier failure may be why a gate cannot start, but a test that did run may be flaky all the same.
   const mayBeFlaky = first.failed && (firstFailure || hasFailedTest(first));
   const unexplained = mayBeFlaky && !(await changeExplains(trial, first));
-  const last = unexplained ? await runCounting(trial, gate) : first;
+  const last = unexplained ? counted(trial, await runGate(trial, gate)) : first;
 
   const tolerated = last.tolerated && { tolerated: diagnosticsOf(last.tolerated) };
   if (last.failed) {
@@ -126,10 +147,9 @@ function hasFailedTest({ problems }: GateRun): boolean {
   return problems.some(({ test }) => test !== undefined);
 }
 
-/** Runs a gate, and counts only the failures that are not tolerated. */
-async function runCounting(trial: Trial, gate: Gate): Promise<GateRun & { tolerated?: GateRun["problems"] }> {
-  const run = await runGate(trial, gate);
-  const keys = trial.baseline.tolerable?.find((entry) => entry.gate === gate.name)?.keys;
+/** Counts only the failures that are not tolerated. */
+function counted(trial: Trial, run: GateRun): Counted {
+  const keys = trial.baseline.tolerable?.find((entry) => entry.gate === run.name)?.keys;
   if (!run.failed || !keys || trial.settings.redBase !== "tolerate") return run;
   const { old, fresh, tolerated } = compare(run, keys, trial.change);
   return { ...run, failed: !tolerated, problems: fresh, tolerated: old };

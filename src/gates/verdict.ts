@@ -72,6 +72,8 @@ export interface Baseline extends Rewrite {
   readonly coverage: "gates" | "variant" | "none";
   /** Under `redBase: tolerate`, a key for each failure of each red gate that can be tolerated. */
   readonly tolerable?: readonly { readonly gate: string; readonly keys: readonly string[] }[];
+  /** How many of the first gates write no file, and so run beside the next. */
+  readonly readers?: number;
   /** What the user should know, such as why coverage cannot be measured. */
   readonly notes: readonly string[];
 }

@@ -8,8 +8,10 @@ export interface Move {
   readonly to: string;
 }
 
-export function resolveCommit(git: Git, revision: string): Promise<string | undefined> {
-  return git.lineIfAny(["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`]);
+export async function resolveCommit(git: Git, revision: string): Promise<string | undefined> {
+  const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`];
+  const { exitCode, stdout } = await git.about(revision, args);
+  return exitCode === 0 ? stdout.trim() : undefined;
 }
 
 export async function listBranches(git: Git): Promise<{ name: string; commit: string }[]> {

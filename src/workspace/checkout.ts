@@ -95,6 +95,7 @@ export async function openCheckout(
     listFiles: () => onFiles(() => presentFiles(tree, ignored())),
     snapshot: (wanted) =>
       onFiles(() => (agentPid ? whileFrozen(agentPid, () => capture(wanted)) : capture(wanted))),
+    fingerprint: () => onFiles(() => shell.fingerprint()),
     release() {
       released.abort(new Error("The checkout has been released."));
       releasing ??= Promise.allSettled(underWay).then(() => slot.release());

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { buffer, text } from "node:stream/consumers";
 import { once } from "node:events";
 import { delimiter } from "node:path";
+import { LRUCache } from "lru-cache";
 import { pathFolders } from "./paths.ts";
 
 export interface GitOptions {
@@ -35,6 +36,15 @@ const SETTINGS = [
 /** Git sets these for hooks and aliases. Inherited, they would aim our commands at something else. */
 const REDIRECTING =
   /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|PREFIX|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH|DIFF_OPTS|EXTERNAL_DIFF|\w+_PATHSPECS)$/;
+
+const FULL_ID = /^[0-9a-f]{40}([0-9a-f]{24})?$/;
+
+/** Entries are short-lived, since git may collect an object that no ref holds. */
+const answers = new LRUCache<string, GitResult>({
+  ttl: 30_000,
+  maxSize: 16 * 2 ** 20,
+  sizeCalculation: ({ bytes }, key) => 2 * bytes.length + key.length + 200,
+});
 
 /** Runs git in one folder, with no hook and no prompt. */
 export class Git {
@@ -78,6 +88,17 @@ export class Git {
     } finally {
       clearTimeout(deadline);
     }
+  }
+
+  /** For questions that an object's id settles for good. A name may move, and a missing object may yet be fetched. */
+  async about(object: string, args: readonly string[]): Promise<GitResult> {
+    if (!FULL_ID.test(object)) return this.attempt(args);
+    const key = [this.#cwd, ...args].join("\0");
+    const known = answers.get(key);
+    if (known) return known;
+    const result = await this.attempt(args);
+    if (result.exitCode === 0) answers.set(key, result);
+    return result;
   }
 
   async output(args: readonly string[], options?: GitOptions): Promise<string> {

@@ -29,7 +29,7 @@ export async function openRepository(cwd: string, env: NodeJS.ProcessEnv): Promi
     defaultBranch: () => defaultBranch(git),
     mergeBase: (a, b) => git.lineIfAny(["merge-base", "--end-of-options", a, b]),
     isAncestor: (a, b) => isAncestor(git, a, b),
-    treeOf: (commit) => git.line(["rev-parse", "--verify", "--end-of-options", `${commit}^{tree}`]),
+    treeOf: (commit) => treeOf(git, commit),
     listFiles: async (commit) =>
       (await listTree(git, commit)).filter(({ mode }) => mode !== MODE.submodule).map(({ path }) => path),
     readFile: async (commit, path) => (await readBlob(git, commit, path))?.toString(),
@@ -97,8 +97,14 @@ async function isAncestor(git: Git, a: string, b: string): Promise<boolean> {
   return result.exitCode === 0;
 }
 
+async function treeOf(git: Git, commit: string): Promise<string> {
+  const result = await git.about(commit, ["rev-parse", "--verify", "--end-of-options", `${commit}^{tree}`]);
+  if (result.exitCode !== 0) throw gitFailure("rev-parse", result);
+  return result.stdout.trim();
+}
+
 async function readBlob(git: Git, commit: string, path: string): Promise<Buffer | undefined> {
-  const { exitCode, bytes } = await git.attempt([
+  const { exitCode, bytes } = await git.about(commit, [
     "cat-file",
     "blob",
     "--end-of-options",

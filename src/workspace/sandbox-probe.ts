@@ -23,8 +23,17 @@ connect("reach a hidden socket", folder + "/socket");
 if (process.platform === "linux") connect("reach the network", Number(port), "127.0.0.1");
 `;
 
+/** Each PATH whose sandbox this process has seen to confine. */
+const proven = new Set<string | undefined>();
+
 /** Runs a program that tries to leave the sandbox, and throws unless it both ran and failed to. */
 export async function probeSandbox(env: NodeJS.ProcessEnv): Promise<void> {
+  if (proven.has(env.PATH)) return;
+  await tryToLeave(env);
+  proven.add(env.PATH);
+}
+
+async function tryToLeave(env: NodeJS.ProcessEnv): Promise<void> {
   // A socket's path must be short, which TMPDIR need not be.
   const folder = await realpath(await mkdtemp("/tmp/greenbranch-probe-"));
   const writable = join(folder, "writable");

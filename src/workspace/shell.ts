@@ -2,8 +2,9 @@ import { mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { SandboxSettings } from "../config/settings.ts";
 import { furnishInstallHome, furnishScratchHome, openAgentHome } from "./homes.ts";
+import { takeStamps } from "./install/stamps.ts";
 import { lendLogin } from "./logins.ts";
-import { remove } from "./paths.ts";
+import { digest, remove } from "./paths.ts";
 import { refusal, runProcess, startProcess } from "./process.ts";
 import type { Redactor } from "./redactor.ts";
 import { PROXY_VARIABLES, type RegistrySettings, sharedRegistryFiles } from "./registry-settings.ts";
@@ -48,6 +49,8 @@ const FIXED_VARIABLES = {
   npm_config_update_notifier: "false",
 };
 
+const NPM_LOGS = /^home\/\.npm($|\/_logs)/;
+
 const INSTALL_TIMEOUT_MS = 20 * 60_000;
 /** Linux cannot pass a longer argument to a program. */
 const MAX_COMMAND_BYTES = 120_000;
@@ -87,6 +90,15 @@ export class Shell {
     }
     this.#ordinary ??= this.#ordinaryLaunch();
     return this.#start(await this.#ordinary, ["/bin/sh", "-c", command], directory, options);
+  }
+
+  /** Of the two folders where what a confined command writes outlasts it. npm logs every script that it runs. */
+  async fingerprint(): Promise<string> {
+    await (this.#ordinary ??= this.#ordinaryLaunch());
+    const { root, scratch } = this.#place;
+    const files = await takeStamps(root, ["."], { folderTimes: true });
+    const home = [...(await takeStamps(scratch, ["home"]))].filter(([path]) => !NPM_LOGS.test(path));
+    return digest([...files, ...home].join("\0"));
   }
 
   /** For package managers: the network, the user's registry settings and the lasting cache. */

@@ -19,7 +19,9 @@ export const MODE = {
 } as const;
 
 export async function listTree(git: Git, tree: string): Promise<TreeEntry[]> {
-  const records = await git.fields(["ls-tree", "-r", "-z", "--full-tree", "--end-of-options", tree]);
+  const result = await git.about(tree, ["ls-tree", "-r", "-z", "--full-tree", "--end-of-options", tree]);
+  if (result.exitCode !== 0) throw gitFailure("ls-tree", result);
+  const records = result.stdout.split("\0").slice(0, -1);
   return records.map((record) => {
     const tab = record.indexOf("\t");
     const [mode = "", , id = ""] = record.slice(0, tab).split(" ");

@@ -128,6 +128,8 @@ export interface Checkout {
   listFiles(): Promise<string[]>;
   /** The tree of those files, stored in the repository. Never holds a secret. `wanted` picks the changes to take. */
   snapshot(wanted?: (path: string) => boolean): Promise<string>;
+  /** Changes whenever a command in the sandbox writes where a later one could look, even to an ignored file. */
+  fingerprint(): Promise<string>;
   release(): Promise<void>;
 }
 

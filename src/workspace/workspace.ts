@@ -25,9 +25,6 @@ export interface WorkspaceOptions {
   readonly secretEnv?: readonly string[];
 }
 
-/** Each PATH whose sandbox this process has seen to confine. */
-const proven = new Set<string | undefined>();
-
 export async function openWorkspace({
   repository,
   home,
@@ -83,10 +80,7 @@ export async function openWorkspace({
     },
     async lease({ signal, ...request }) {
       signal.throwIfAborted();
-      if (settings.sandbox && !proven.has(env.PATH)) {
-        await probeSandbox(keyless);
-        proven.add(env.PATH);
-      }
+      if (settings.sandbox) await probeSandbox(keyless);
       const [commit, base] = await Promise.all([obtain(request.commit), obtain(request.base)]);
       const slot = await claimSlot(project);
       try {

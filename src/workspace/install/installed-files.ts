@@ -71,7 +71,10 @@ export class InstalledFiles {
   async #sweep({ name }: Installed, roots: readonly string[]): Promise<string[] | undefined> {
     if (this.#record?.name !== name || roots.join("\0") !== this.roots.join("\0")) return undefined;
     const before: Stamps = new Map(JSON.parse(await readFile(this.#stampsFile, "utf8")));
-    const { extra, damaged } = compareStamps(before, await takeStamps(this.#tree.root, roots, before));
+    const { extra, damaged } = compareStamps(
+      before,
+      await takeStamps(this.#tree.root, roots, { known: before }),
+    );
     await Promise.all(extra.map((path) => remove(join(this.#tree.root, path))));
     return damaged;
   }

@@ -9,14 +9,25 @@ export type Stamps = ReadonlyMap<string, string>;
 /** Synchronous calls are several times quicker here, so they run in batches that leave the event loop free. */
 const BATCH = 500;
 
-/** Stamps the roots and all under them. Given `known`, a folder that differs from it is not entered. */
-export async function takeStamps(folder: string, roots: readonly string[], known?: Stamps): Promise<Stamps> {
+interface StampOptions {
+  /** A folder that differs from these is not entered. */
+  readonly known?: Stamps;
+  /** Also notices a file that has come and gone. */
+  readonly folderTimes?: boolean;
+}
+
+/** Stamps the roots and all under them. */
+export async function takeStamps(
+  folder: string,
+  roots: readonly string[],
+  { known, folderTimes = false }: StampOptions = {},
+): Promise<Stamps> {
   const stamps = new Map<string, string>();
   const pending = [...roots];
   for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
     const stats = lstatSync(`${folder}/${path}`, { throwIfNoEntry: false });
     if (!stats) continue;
-    const stamp = stampOf(stats);
+    const stamp = stampOf(stats, folderTimes);
     stamps.set(path, stamp);
     if (stats.isDirectory() && (!known || known.get(path) === stamp)) {
       const names = readdirSync(`${folder}/${path}`);
@@ -36,6 +47,8 @@ export function compareStamps(before: Stamps, now: Stamps): { extra: string[]; d
 }
 
 /** A folder's ctime moves whenever a tool puts a cache in it, so a folder is judged by its entries. */
-function stampOf(stats: Stats): string {
-  return stats.isDirectory() ? `folder ${stats.mode}` : `${stats.ino} ${stats.ctimeMs} ${stats.size}`;
+function stampOf(stats: Stats, folderTimes: boolean): string {
+  return stats.isDirectory() && !folderTimes
+    ? `folder ${stats.mode}`
+    : `${stats.ino} ${stats.ctimeMs} ${stats.size}`;
 }
