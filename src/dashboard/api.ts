@@ -14,7 +14,7 @@ import { findPlan } from "../client/tasks.ts";
 import type { DepthSample } from "./depth.ts";
 import { refuse } from "./guard.ts";
 
-const text = z.string().trim().min(1);
+const text = z.string("must be given, as text").trim().min(1, "must not be empty");
 const offset = z.coerce.number().int().min(0);
 const limit = z.coerce.number().int().min(1).max(200).default(50);
 const limits = { maxCostUsd: z.number().positive().optional(), maxIterations: z.int().positive().optional() };
@@ -23,7 +23,7 @@ const RunQuery = z.object({
   status: z
     .string()
     .transform((list) => list.split(","))
-    .pipe(z.array(z.enum(runStatuses)))
+    .pipe(z.array(z.enum(runStatuses, `must be among ${runStatuses.join(", ")}`)))
     .optional(),
   workflow: z.string().optional(),
   search: z.string().optional(),
@@ -61,11 +61,11 @@ export function api(project: Project, depth: readonly DepthSample[]): Hono {
     return c.json(tasks.map(({ id, title, status, dependsOn }) => ({ id, title, status, dependsOn })));
   });
 
-  app.get("/runs", async (c) => c.json(await searchRuns(project, checked(RunQuery, c.req.query()))));
+  app.get("/runs", async (c) => c.json(await searchRuns(project, queryOf(c, RunQuery))));
   app.get("/runs/:run", async (c) => ofRun(c, await details.detail(c.req.param("run"))));
   app.get("/runs/:run/diff", async (c) => ofRun(c, await details.diff(c.req.param("run"))));
   app.get("/runs/:run/transcript", async (c) => {
-    const query = checked(TranscriptQuery, c.req.query());
+    const query = queryOf(c, TranscriptQuery);
     return ofRun(c, await details.transcript(c.req.param("run"), query.limit, query.offset));
   });
   app.post("/runs", async (c) => {
@@ -112,6 +112,11 @@ function checked<Value>(schema: z.ZodType<Value>, value: unknown): Value {
   if (result.success) return result.data;
   const problems = result.error.issues.map(({ path, message }) => [...path.slice(0, 1), message].join(": "));
   throw new SetupError(`${problems.join("; ")}.`);
+}
+
+/** A parameter with no value is as good as absent. */
+function queryOf<Value>(c: Context, schema: z.ZodType<Value>): Value {
+  return checked(schema, Object.fromEntries(Object.entries(c.req.query()).filter(([, value]) => value)));
 }
 
 async function bodyOf<Value>(c: Context, schema: z.ZodType<Value>): Promise<Value> {

@@ -42,11 +42,12 @@ export async function startDashboard(project: Project, options: DashboardOptions
   const token = tokenOf(project.env);
   const closed = new AbortController();
   const acting = { ...project, user: `${project.user} (dashboard)` };
+  const app = await routes(acting, token, [host, ...allowHost], closed.signal);
+  // The adapter's stand-in for Request must neither replace the global one nor reach code that copies it.
   const answer = getRequestListener(
-    (await routes(acting, token, [host, ...allowHost], closed.signal)).fetch,
-    {
-      overrideGlobalObjects: false,
-    },
+    ({ url, method, headers, body }) =>
+      app.fetch(new Request(url, { method, headers, body, duplex: "half" })),
+    { overrideGlobalObjects: false },
   );
   const server = createServer((request, response) => void answer(request, response));
 

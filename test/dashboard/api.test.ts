@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { get } from "node:http";
+import { get, request } from "node:http";
 import { expect, it } from "vitest";
 import { scenario, until } from "../support/cli.ts";
 import { adr, finish, rejection, reply } from "../support/models.ts";
@@ -53,6 +53,13 @@ it("answers only its own host, its own page and its token, and names what is wro
   expect((await ask("/api/runs", { method: "POST", body: "{" })).status).toBe(400);
   expect((await post("/runs", { task: "Task-105", maxCostUsd: -1 })).error.message).toContain("maxCostUsd");
   expect((await post("/runs", { task: "Task-999" })).error.message).toContain("Task-999");
+
+  // As `curl -X POST` sends it, with no length.
+  const bare = request(`${url.origin}/api/queues/gate/resume?token=${token}`, { method: "POST" });
+  for (const header of ["content-length", "transfer-encoding"]) bare.removeHeader(header);
+  expect((await once(bare.end(), "response"))[0].resume().statusCode).toBe(200);
+  expect((await ask("/api/runs?status=&offset=&limit=")).status).toBe(200);
+  expect((await ask("/api/runs", { method: "POST", body: " ".repeat(2 ** 20 + 1) })).status).toBe(413);
 
   const taken = await project.cli("dashboard", "--port", url.port);
   expect([taken.code, taken.stderr]).toEqual([2, expect.stringContaining("--port")]);

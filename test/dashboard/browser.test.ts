@@ -81,7 +81,7 @@ it("drives a pilot through the page: start, watch, approve, cancel and retry", a
   expect(faults).toEqual([]);
 });
 
-it("shows why a run failed, pauses a queue by keyboard, and survives a restart of the server", async () => {
+it("shows why a run failed, empties the inbox, pauses a queue by keyboard, and survives a restart of the server", async () => {
   const sign = "export function sign(n) {\n  if (n < 0) {\n    return -1;\n  }\n  return 1;\n}\n";
   const project = await scenario({
     env: { GREENBRANCH_DASHBOARD_TOKEN: "a-token-for-the-test" },
@@ -102,6 +102,17 @@ it("shows why a run failed, pauses a queue by keyboard, and survives a restart o
   expect(await page.locator("tr.uncovered").first().textContent()).toContain("return -1;");
   await link(page, "Cost").click();
   await page.getByRole("row", { name: /executor/ }).waitFor();
+
+  await Promise.all([
+    project.cli("handoff", "create", "--from", "ada", "--to", "bo"),
+    project.cli("review", "request", "--from", "ada", "--reviewers", "bo", "--subject", "The schema"),
+  ]);
+  await link(page, "Inbox").click();
+  await button(page, "Accept").click();
+  await confirm(page, "Complete", { Notes: "All in." });
+  await confirm(page, "Approve");
+  await page.getByText("Nothing waits for you").waitFor();
+  expect((await project.cli("handoff", "metrics", "--json")).json).toMatchObject({ completed_handoffs: 1 });
 
   await link(page, "Queues").click();
   await button(page.getByRole("row", { name: /^gate/ }), "Pause").press("Enter");
