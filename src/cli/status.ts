@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LogLine } from "../client/log.ts";
 import { requireRun } from "../client/lookup.ts";
-import { overviewOf } from "../client/overview.ts";
+import { type Overview, overviewOf } from "../client/overview.ts";
 import { isPilotRun } from "../client/pilot-summary.ts";
 import type { Project } from "../client/project.ts";
 import { capacityOf } from "../client/queues.ts";
@@ -22,9 +22,13 @@ export async function showOverview(cli: Cli, project: Project, watch: boolean): 
   if (watch) {
     const live = (await import("./live.ts")).liveDisplay(cli);
     const signal = cli.catchInterrupt();
+    let asking: Promise<Overview> | undefined;
     for (let shown = ""; !signal.aborted; await sleep(refreshMs)) {
-      // Redis may be down, and Ctrl-C must not wait for it.
-      overview = await Promise.race([overviewOf(project), sleep(refreshMs, overview)]);
+      // Redis may be slow or down, and Ctrl-C must not wait for it.
+      asking ??= overviewOf(project);
+      const answer = await Promise.race([asking, sleep(refreshMs)]);
+      if (!answer) continue;
+      [overview, asking] = [answer, undefined];
       const state = JSON.stringify(overview);
       if (live.drawn) live.show(describeOverview(overview));
       else if (state !== shown) cli.say(`${describeOverview(overview)}\n`);
