@@ -3,7 +3,7 @@ import { modelName } from "../config/agents.ts";
 import type { ModelAgent, ModelSettings } from "../config/settings.ts";
 import type { StepContext } from "../core/context.ts";
 import type { Fact } from "../core/facts.ts";
-import { block, type Halt, type Wait } from "../core/results.ts";
+import { block, blockAlone, type Halt, type Wait } from "../core/results.ts";
 import { reserveCall } from "./allowance.ts";
 import type { Conversation } from "./conversation.ts";
 import { ModelCall, Prompted, Replied } from "./facts.ts";
@@ -146,7 +146,7 @@ async function respondTo(fault: Fault, inquiry: Inquiry): Promise<Halt | undefin
     case "overflow":
       return restart(context, conversation, `${name} cannot take a request of this size ${said}`);
     case "refusal":
-      return block(
+      return blockAlone(
         "provider",
         `${name} refused to go on ${said}. Name another model and continue with --retry, or reword the task and use --fresh.`,
       );

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ToolCallPart } from "ai";
 import type { Fact } from "../core/facts.ts";
-import { block, fail, type Halt } from "../core/results.ts";
+import { blockAlone, fail, type Halt } from "../core/results.ts";
 import { describeResult, type Lapse, Reminded, Replied, ToolsRan } from "./facts.ts";
 import { oneLine } from "./text.ts";
 import { dataOf, since, sinceRetry, turnsOf } from "./transcript.ts";
@@ -40,7 +40,7 @@ export function checkProgress(allFacts: readonly Fact[], role: string): Halt | u
     const lapse = lapses.at(-1)?.lapse;
     if (lapse === "no-call") return stop(`did not call finish after ${MAX_REMINDERS} reminders`);
     if (lapse === "length") return stop("kept reaching its output limit (maxOutputTokens)");
-    return block(
+    return blockAlone(
       "provider",
       `The ${role}'s model keeps making malformed tool calls. Continue with --retry, or name another model.`,
     );

@@ -1,6 +1,6 @@
 import type { StepContext } from "../core/context.ts";
 import type { Fact } from "../core/facts.ts";
-import { block, type Halt } from "../core/results.ts";
+import { blockAlone, type Halt } from "../core/results.ts";
 import type { Conversation } from "./conversation.ts";
 import { describeResult, Replied, Restarted, Snapshot } from "./facts.ts";
 import { abridge } from "./text.ts";
@@ -15,7 +15,7 @@ export async function restart(
   why: string,
 ): Promise<Halt | undefined> {
   if (dataOf(since(context.facts, Restarted), Replied).length === 0) {
-    return block(
+    return blockAlone(
       "provider",
       `${why}, and the request is only the opening prompt. Name a model with a larger context and continue with --retry.`,
     );

@@ -3,7 +3,7 @@ import { identityOf, modelName } from "../../config/agents.ts";
 import type { ExternalAgent } from "../../config/settings.ts";
 import type { StepContext } from "../../core/context.ts";
 import type { Fact } from "../../core/facts.ts";
-import { block, fail, type Halt, type Wait } from "../../core/results.ts";
+import { block, blockAlone, fail, type Halt, type Wait } from "../../core/results.ts";
 import type { Conversation } from "../conversation.ts";
 import { Crashed, ModelCall, Prompted, Snapshot, ToolsRan } from "../facts.ts";
 import { patienceOf } from "../patience.ts";
@@ -138,15 +138,15 @@ async function respondTo(
 ): Promise<Halt | undefined> {
   const name = modelName(agent);
   const said = `(${oneLine(conversation.workspace.redact(detail), 600)})`;
-  const stop = (what: string, mend: string) =>
-    block("provider", `${name} ${what} ${said}. ${mend}, then continue with --retry.`);
+  const stop = (what: string, mend: string, halt = block) =>
+    halt("provider", `${name} ${what} ${said}. ${mend}, then continue with --retry.`);
   switch (outcome) {
     case "ok":
       return undefined;
     case "timeout":
       return outOfTime(conversation, agent);
     case "refusal":
-      return stop("refused to go on", "Name another agent");
+      return stop("refused to go on", "Name another agent", blockAlone);
     case "rejected":
       return stop(
         "could not start its work",
