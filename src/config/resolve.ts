@@ -30,12 +30,11 @@ export async function resolveGateSettings(
 
   const commands = Object.fromEntries(gates.map(({ name, command }) => [name, command]));
   const coverage = coverageOf(config, commands, toolchain);
-  const sandbox = config.sandbox === true ? {} : config.sandbox;
   const settings: GateSettings = {
     directory: folder.path,
     remote: config.remote ?? null,
     install: installOf(config, folder, toolchain),
-    sandbox: sandbox !== false && { network: false, read: [], env: [], ...sandbox },
+    ...resolveReach(config),
     gates,
     // A linter's fixer fails while anything remains, and the formatter should run all the same.
     fix: (config.fix ?? toolchain?.fixers(commands).join("; ")) || null,
@@ -51,6 +50,12 @@ export async function resolveGateSettings(
     );
   }
   return { settings, notes };
+}
+
+/** What commands may reach. */
+export function resolveReach({ sandbox, env }: Config): Pick<GateSettings, "sandbox" | "env"> {
+  const asked = sandbox === true ? {} : sandbox;
+  return { sandbox: asked !== false && { network: false, read: [], env: [], ...asked }, ...(env && { env }) };
 }
 
 export function resolveLimits(config: Config, overrides: Partial<Limits> = {}): Limits {

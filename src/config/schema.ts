@@ -195,6 +195,7 @@ export const configSchema = z
         z.boolean(),
       ])
       .describe("What commands may reach; false runs them unconfined."),
+    env: z.array(variable).describe("Like sandbox.env, but it also holds with sandbox: false."),
     reviews: reviewsSchema,
     committee: committeeSchema,
     webhook: webhookSchema,

@@ -26,6 +26,8 @@ export interface WorkspaceSettings {
   readonly remote: string | null;
   readonly install: InstallSettings | null;
   readonly sandbox: SandboxSettings | false;
+  /** More variables that commands may see, with or without the sandbox. */
+  readonly env?: readonly string[];
 }
 
 export interface InstallSettings {

@@ -20,6 +20,8 @@ export interface Host {
   readonly home: string;
   /** The user's environment, less the providers' keys and our Redis. */
   readonly env: NodeJS.ProcessEnv;
+  /** The variables that the config adds to the allow-list. */
+  readonly asked: readonly string[];
   readonly sandbox: SandboxSettings | false;
   readonly registry: RegistrySettings;
   readonly redactor: Redactor;
@@ -254,8 +256,7 @@ export class Shell {
   }
 
   #allowedVariables(): NodeJS.ProcessEnv {
-    const { sandbox } = this.#host;
-    const asked = sandbox ? sandbox.env : [];
+    const { asked } = this.#host;
     return {
       ...this.#variables((name) => PLAIN_VARIABLES.test(name) || LOCATION_VARIABLES.test(name)),
       ...FIXED_VARIABLES,

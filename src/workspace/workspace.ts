@@ -39,7 +39,8 @@ export async function openWorkspace({
   const withheld = [...KEY_VARIABLES, ...secretEnv, ...OWN_SECRETS];
   const keyless = Object.fromEntries(Object.entries(env).filter(([name]) => !withheld.includes(name)));
   const registry = await readRegistrySettings(keyless);
-  const passedOn = settings.sandbox ? settings.sandbox.env.filter((name) => SECRET_NAME.test(name)) : [];
+  const asked = [...(settings.env ?? []), ...(settings.sandbox ? settings.sandbox.env : [])];
+  const passedOn = asked.filter((name) => SECRET_NAME.test(name));
   const logins = Object.values(settings.agents ?? {})
     .filter(isExternal)
     .flatMap((agent) => loginFilesOf(agent).copied);
@@ -50,6 +51,7 @@ export async function openWorkspace({
     repository,
     home,
     env: keyless,
+    asked,
     sandbox: settings.sandbox,
     registry,
     redactor: secrets.shown,

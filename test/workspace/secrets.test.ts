@@ -49,6 +49,13 @@ test("a secret reaches neither output nor a snapshot, even without the sandbox",
   expect(repo.git("cat-file", "-s", `${tree}:copy`)).toBe("12");
 });
 
+test("without the sandbox, `env` passes variables on, but never a provider's key", async () => {
+  const repo = repoWithSecrets();
+  Object.assign(repo.env, { WANTED: "yes", APP_TOKEN: "token-of-the-app" });
+  const checkout = await lease(repo, { sandbox: false, env: ["WANTED", "APP_TOKEN", "ANTHROPIC_API_KEY"] });
+  expect((await checkout.sh("echo $WANTED $APP_TOKEN $ANTHROPIC_API_KEY")).output).toBe("yes [redacted]\n");
+});
+
 test("secrets that overlap leave no part of either", () => {
   expect(new Redactor(["AAAABBBB", "BBBBCCCC"]).redact("x AAAABBBBCCCC y")).toBe("x [redacted] y");
 });
