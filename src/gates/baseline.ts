@@ -53,11 +53,12 @@ export async function baselineOf(request: BaselineRequest): Promise<Baseline> {
 }
 
 async function cacheFile({ workspace, settings, base }: BaseRequest): Promise<string> {
-  const { directory, install, sandbox, gates, coverage, redBase } = settings;
+  const { directory, install, sandbox, env, gates, coverage, redBase } = settings;
   const key = digest([
     directory,
     install,
     sandbox,
+    env,
     gates,
     coverage?.report,
     coverage?.variant,
