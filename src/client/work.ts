@@ -4,6 +4,7 @@ import type { Worker } from "../engine/worker.ts";
 import { Host } from "../steps/host.ts";
 import { Journals } from "../steps/journals.ts";
 import type { Project } from "./project.ts";
+import { redactorOf } from "./secrets.ts";
 
 export interface WorkOptions {
   /** Default: all. */
@@ -27,5 +28,10 @@ export function startWorker(project: Project, options: WorkOptions = {}): Promis
     concurrency: Object.fromEntries(limits),
     services: [[Host, { repository, home, env }], [Journals, project.engine], ...project.services],
     onlyRun: options.onlyRun,
+    redact: (text) =>
+      redactorOf(project).then(
+        (redactor) => redactor.redact(text),
+        () => `Its error cannot be shown, since ${repository.root} could not be searched for secrets.`,
+      ),
   });
 }

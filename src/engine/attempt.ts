@@ -15,6 +15,7 @@ export interface Surroundings {
   readonly catalogue: Catalogue;
   readonly cooldowns: Cooldowns;
   readonly services: ReadonlyMap<string, unknown>;
+  readonly redact?: (text: string) => Promise<string>;
 }
 
 /** One worker's hold on one step: the context that the step sees, and the fence around its writes. */

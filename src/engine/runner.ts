@@ -74,11 +74,12 @@ export class Runner {
     } catch (error) {
       if (error instanceof Superseded) throw error;
       if (attempt.signal.aborted) return await attempt.write(release);
+      const message = (await this.#surroundings.redact?.(messageOf(error))) ?? messageOf(error);
       // Trying again cannot mend a missing key or program.
       if (error instanceof SetupError) {
-        return await attempt.write(conclude(workflow, block("environment", error.message)));
+        return await attempt.write(conclude(workflow, block("environment", message)));
       }
-      return await attempt.write(retryOrFail(workflow, messageOf(error)));
+      return await attempt.write(retryOrFail(workflow, message));
     } finally {
       this.attempts.delete(attempt);
     }

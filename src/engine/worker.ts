@@ -21,9 +21,11 @@ export interface WorkerOptions {
   readonly services?: Iterable<readonly [Service<unknown>, unknown]>;
   /** Serves only this run and those below it, so that one command never spends on another's behalf. */
   readonly onlyRun?: string;
+  /** Takes secrets out of a step's error before it is journalled. It must not throw. */
+  readonly redact?: Surroundings["redact"];
 }
 
-export interface WorkerParts extends Omit<Surroundings, "services"> {
+export interface WorkerParts extends Omit<Surroundings, "services" | "redact"> {
   readonly link: RedisLink;
   readonly keys: Keys;
   readonly jobs: Jobs;
@@ -42,7 +44,7 @@ export class Worker {
   readonly #consumers: Consumer[];
   #closing: Promise<void> | undefined;
 
-  constructor(parts: WorkerParts, { concurrency, services = [], onlyRun }: WorkerOptions) {
+  constructor(parts: WorkerParts, { concurrency, services = [], onlyRun, redact }: WorkerOptions) {
     const { link, keys, onError } = parts;
     const id = randomBytes(5).toString("hex");
     const subscriber = link.duplicate();
@@ -51,7 +53,9 @@ export class Worker {
     this.#presence = new Presence(link.client, subscriber, keys, this.info);
     // By name, since a user's module may be loaded twice and so define its service twice.
     const byName = new Map([...services].map(([{ serviceName }, value]) => [serviceName, value]));
-    this.#runner = new Runner({ ...parts, services: byName }, id, (other) => this.#presence.isGone(other));
+    this.#runner = new Runner({ ...parts, services: byName, redact }, id, (other) =>
+      this.#presence.isGone(other),
+    );
     const shared = { redis: link.client, subscriber, keys, onError, handle: this.#handle };
     this.#consumers = queues.flatMap((queue) =>
       concurrency[queue] ? [new Consumer({ ...shared, queue, concurrency: concurrency[queue] })] : [],

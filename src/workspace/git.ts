@@ -3,6 +3,7 @@ import { buffer, text } from "node:stream/consumers";
 import { once } from "node:events";
 import { delimiter } from "node:path";
 import { LRUCache } from "lru-cache";
+import { SetupError } from "../core/errors.ts";
 import { pathFolders } from "./paths.ts";
 
 export interface GitOptions {
@@ -45,6 +46,8 @@ const answers = new LRUCache<string, GitResult>({
   maxSize: 16 * 2 ** 20,
   sizeCalculation: ({ bytes }, key) => 2 * bytes.length + key.length + 200,
 });
+const DAMAGED =
+  /(unable to|could not) read (tree |sha1 file of .*)?\(?[\da-f]{40}|not a tree object|failed to unpack tree|invalid object \d|(object|loose object) .* is (corrupt|empty)/i;
 
 /** Runs git in one folder, with no hook and no prompt. */
 export class Git {
@@ -128,7 +131,12 @@ export class Git {
 }
 
 export function gitFailure(command: string | undefined, { stderr }: GitResult): Error {
-  return new Error(`git ${command} failed: ${withoutUrlCredentials(stderr.trim())}`);
+  const message = `git ${command} failed: ${withoutUrlCredentials(stderr.trim())}`;
+  return DAMAGED.test(stderr)
+    ? new SetupError(
+        `${message}\nThe repository lacks an object or has a damaged one. \`git fsck\` says which.`,
+      )
+    : new Error(message);
 }
 
 function withoutUrlCredentials(message: string): string {
