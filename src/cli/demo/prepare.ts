@@ -35,6 +35,7 @@ export async function prepareDemo({ env: userEnv, say }: Terminal): Promise<Demo
   try {
     say(`The demo works on a sample project in ${root}`);
     say("Its model is scripted, and costs nothing. Redis, git, ESLint, tsc and Vitest are real.");
+    say("Its baseline step takes longest, since it downloads the last three from npm.");
     await copySampleProject(root);
     await writeFile(join(root, "greenbranch.yaml"), config(model.baseUrl, await sandboxWorks({ env, say })));
     await commitEverything(git);
