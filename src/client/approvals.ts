@@ -5,6 +5,7 @@ import { answer, movedOn } from "./answers.ts";
 import { isTaskRun, type TaskRun } from "./lookup.ts";
 import type { Project } from "./project.ts";
 import { retryChanges, stepOfKind } from "./retry.ts";
+import { withoutSecrets } from "./secrets.ts";
 
 const maxNotesLength = 20_000;
 
@@ -22,7 +23,7 @@ export async function approveRun(
   run: RunState,
   options: AnswerOptions = {},
 ): Promise<RunState> {
-  const notes = checkedNotes(run, options);
+  const notes = await checkedNotes(project, run, options);
   if (!run.ending) return answer(project, run, { approved: true, notes }, options.step);
   if (run.ending.reason?.code !== "gate-weakened" || options.step !== undefined) {
     throw new SetupError(`${run.id} has nothing to approve: it is ${run.ending.status}.`);
@@ -38,7 +39,7 @@ export async function rejectRun(
   run: RunState,
   options: AnswerOptions & { readonly notes: string },
 ): Promise<RunState> {
-  const notes = checkedNotes(run, options);
+  const notes = await checkedNotes(project, run, options);
   if (!notes) throw new SetupError("A rejection needs notes that say what to change.");
   if (!run.ending) return answer(project, run, { approved: false, notes }, options.step);
 
@@ -62,11 +63,15 @@ export async function rejectRun(
   return retried;
 }
 
-function checkedNotes(run: RunState, { notes = "", visitId = run.visit.id }: AnswerOptions): string {
+async function checkedNotes(
+  project: Project,
+  run: RunState,
+  { notes = "", visitId = run.visit.id }: AnswerOptions,
+): Promise<string> {
   if (visitId !== run.visit.id) throw movedOn(run);
   if (notes.length > maxNotesLength)
     throw new SetupError(`Notes may have at most ${maxNotesLength} characters.`);
-  return notes.trim();
+  return (await withoutSecrets(project, { notes })).notes.trim();
 }
 
 async function checkStillOpen({ engine, repository }: Project, run: TaskRun, head: Head): Promise<void> {
