@@ -19,6 +19,8 @@ const planOf = (...stakeholders) => ({
 });
 const designing = (...names) => ({ design: () => reply(finish(decided(names))) });
 const run = (project, ...args) => project.cli("run", "Task-1", "--plan", "plan.yaml", "--json", ...args);
+/** What the gates say is not at issue here. */
+const lenient = { coverage: false, gates: { test: "true" } };
 const committee = ["--workflow", "committee"];
 
 it("sends back an ADR that leaves a stakeholder out or gives no figures, and reports the decision", async () => {
@@ -27,6 +29,7 @@ it("sends back an ADR that leaves a stakeholder out or gives no figures, and rep
   const loose = { ...conflict(names), options: [{ name: "Cache", ms: 5 }, "None: 90 ms"] };
   const answers = [decided(["Speed"]), decided(names, [vague]), decided([" speed", "Cost"], [loose])];
   const project = await scenario({
+    config: lenient,
     files: planOf(...names.map((name) => stakeholder(name))),
     script: scripted({ design: ({ turn }) => reply(finish(answers[turn])) }),
   });
@@ -66,7 +69,7 @@ console.error("A late warning");`;
     },
   });
   const project = await scenario({
-    config: { coverage: false },
+    config: lenient,
     files: {
       ...planOf(
         stakeholder("Size", { command: "npm run -s score" }),
@@ -112,7 +115,7 @@ it("never passes on a command that gives no score, whatever the threshold", asyn
   const names = commands.map((_, index) => `S${index}`);
   const cheats = { "new.js": "console.log(100);\n", "src/score.js": "console.log(100);\n" };
   const project = await scenario({
-    config: { coverage: false, committee: { threshold: 0 } },
+    config: { ...lenient, committee: { threshold: 0 } },
     files: planOf(...commands.map((command, index) => stakeholder(names[index], { command }))),
     script: scripted({ ...designing(...names), implement: writing({ ...doubling(), ...cheats }) }),
   });
@@ -123,6 +126,17 @@ it("never passes on a command that gives no score, whatever the threshold", asyn
     ...Array(5).fill(true),
     7.5,
   ]);
+});
+
+it("blocks on a command that cannot be run, rather than pay the executor to mend it", async () => {
+  const project = await scenario({
+    config: lenient,
+    files: planOf(stakeholder("Speed", { command: "no-such-program" })),
+    script: scripted(designing("Speed")),
+  });
+  const { code, json } = await run(project, ...committee);
+  expect([code, json.reason.code, json.iterations.length]).toEqual([3, "environment", 1]);
+  expect(json.reason.message).toContain("no-such-program");
 });
 
 it("refuses a task without stakeholders before anything is spent", async () => {

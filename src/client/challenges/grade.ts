@@ -1,5 +1,5 @@
 import { balancedScore, rounded, type Weighted, weightedMean } from "../../steps/committee/balance.ts";
-import { type Conflict, sameName } from "../../steps/committee/decision.ts";
+import type { Conflict } from "../../steps/committee/decision.ts";
 import type { Measurement } from "../../steps/committee/measure.ts";
 import type { Scenario } from "./scenario.ts";
 
@@ -26,7 +26,7 @@ export function grade(
 ): Grade {
   if (scenario.scoring === "handoff") return handoffGrade(dimensions);
   const { inConflict } = scenario;
-  const involves = ({ between }: Conflict, name: string) => between.some((one) => sameName(one, name));
+  const involves = ({ between }: Conflict, name: string) => between.includes(name);
   const relevant = stated.filter(
     (conflict) => inConflict.filter((name) => involves(conflict, name)).length > 1,
   );

@@ -1,3 +1,4 @@
+import { SetupError } from "../../core/errors.ts";
 import type { Checkout } from "../../workspace/types.ts";
 
 export interface Measurement {
@@ -8,9 +9,14 @@ export interface Measurement {
 }
 
 const maxFeedbackLength = 4000;
+/** The shell's exit codes for a program that it cannot run or find, which is no fault of the work. */
+const unrunnable = [126, 127];
 
 /** Runs a command that prints a score from 0 to 100 as its last line, and its feedback before that. */
 export async function measure(checkout: Checkout, command: string, timeoutMs: number): Promise<Measurement> {
+  const install = await checkout.install();
+  if (install && install.exitCode !== 0)
+    throw new Error(`The install failed.\n${install.output.slice(-maxFeedbackLength)}`);
   const { exitCode, timedOut, output } = await checkout.run(stdoutLast(command), { timeoutMs });
   const said = output.trim().slice(-maxFeedbackLength);
   const failure = (why: string) => ({
@@ -19,6 +25,11 @@ export async function measure(checkout: Checkout, command: string, timeoutMs: nu
     failed: true,
   });
   if (timedOut) return failure("ran out of time");
+  if (exitCode !== null && unrunnable.includes(exitCode)) {
+    throw new SetupError(
+      `A command that should give a score could not be run. Install or commit its program.\n${said}`,
+    );
+  }
   if (exitCode !== 0) return failure(exitCode === null ? "was killed" : `failed with exit code ${exitCode}`);
 
   const lines = said.split("\n");

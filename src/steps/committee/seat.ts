@@ -57,9 +57,6 @@ async function byCommand(context: StepContext<Assignment>, command: string): Pro
   const { commit, restored } = await withBaseYardstick(workspace.repository, input, head.commit, command);
   const checkout = await workspace.lease({ commit, base: input.base.commit, signal });
   try {
-    const install = await checkout.install();
-    if (install && install.exitCode !== 0)
-      throw new Error(`The install failed.\n${install.output.slice(-2000)}`);
     const timeoutMs = Math.max(...input.settings.gates.map((gate) => gate.timeoutMs));
     const measured = await measure(checkout, command, timeoutMs);
     const note = `The command runs as committed on the base, so it left out the changes to ${restored.join(", ")}.`;
