@@ -4,11 +4,19 @@ import type { Settings } from "../config/settings.ts";
 import { SetupError } from "../core/errors.ts";
 import type { RunState } from "../core/state.ts";
 import type { ArtifactSource } from "../steps/artifacts/send.ts";
-import { agentNamed, crewSettings } from "../steps/crew.ts";
+import { agentNamed, crewSettings, misspellings } from "../steps/crew.ts";
 import { completePanel, type Panel, Voted } from "../steps/review/ballot.ts";
 import { Revised, type Revision, reviewWorkflow } from "../steps/review/workflow.ts";
 import { advance, type CollaborationOptions, isStuck, letGoOn, runsWhere } from "./collaboration/advance.ts";
-import { currentCommit, type Intake, intakeOf, name, texts } from "./collaboration/intake.ts";
+import {
+  currentCommit,
+  type Intake,
+  intakeOf,
+  name,
+  noteLeftOut,
+  refuseUnstored,
+  texts,
+} from "./collaboration/intake.ts";
 import {
   checkVote,
   closed,
@@ -73,6 +81,7 @@ export class Reviews {
     const intake = await intakeOf(this.#project, settings);
     const { from, subject, ...given } = intake.parse(requestSchema, request);
     const panel = completePanel(given);
+    for (const hint of misspellings(settings, panel.reviewers)) this.#project.note(hint);
     const revision = await this.#revision(intake, settings, panel, { artifacts, notes });
     const options = { title: subject, maxCostUsd: settings.limits.maxCostUsd };
     const input = { from, subject, panel, revision, settings };
@@ -160,9 +169,12 @@ export class Reviews {
 
   async #revision(intake: Intake, settings: Settings, { reviewers }: Panel, work: Work): Promise<Revision> {
     const hasModels = reviewers.some((reviewer) => agentNamed(settings, reviewer));
+    const artifacts = await intake.send(work.artifacts);
+    if (hasModels) refuseUnstored(artifacts, "the models");
+    if (artifacts.length === 0) await noteLeftOut(this.#project, []);
     return {
       notes: intake.parse(z.string(), work.notes ?? ""),
-      artifacts: await intake.send(work.artifacts),
+      artifacts,
       commit: await currentCommit(this.#project, settings, hasModels),
     };
   }

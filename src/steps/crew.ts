@@ -1,6 +1,7 @@
 import { resolveAgents, resolveLimits } from "../config/resolve.ts";
 import type { Config } from "../config/schema.ts";
 import type { AgentSettings, Settings } from "../config/settings.ts";
+import { suggest } from "../config/suggest.ts";
 import { SetupError } from "../core/errors.ts";
 
 /**
@@ -31,6 +32,14 @@ export function crewSettings(config: Config, env: NodeJS.ProcessEnv): Settings {
 /** Undefined for a person. */
 export function agentNamed({ agents }: Settings, name: string): AgentSettings | undefined {
   return Object.hasOwn(agents, name) ? agents[name] : undefined;
+}
+
+/** A warning for each name that is taken for a person's but is close to an agent's. */
+export function misspellings({ agents }: Pick<Settings, "agents">, names: readonly string[]): string[] {
+  return [...new Set(names)].flatMap((name) => {
+    const hint = Object.hasOwn(agents, name) ? "" : suggest(name, Object.keys(agents));
+    return hint.endsWith("?") ? `"${name}" is not under "agents", so it is taken for a person. ${hint}` : [];
+  });
 }
 
 /** The `input` of a workflow that one command starts, told from any other input by one of its fields. */

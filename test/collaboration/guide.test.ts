@@ -7,6 +7,7 @@ import { parse } from "shell-quote";
 import { expect, it } from "vitest";
 import { scenario } from "../support/cli.ts";
 import { writeFiles } from "../support/repo.ts";
+import { collaborating } from "./support.ts";
 
 const checkout = fileURLToPath(new URL("../..", import.meta.url));
 const guide = readFileSync(join(checkout, "docs/collaboration.md"), "utf8");
@@ -15,7 +16,8 @@ const blocks = (language) =>
 const files = { "requirements.md": "Sign in.\n", "design.md": "A form.\n" };
 
 it("runs the guide's commands", async () => {
-  const { cli } = await scenario({
+  // The open project keeps one Redis up for all of the commands.
+  const { cli } = await collaborating({
     files: { ...files, "portal.yaml": blocks("yaml")[0] },
     config: { workflows: ["portal.yaml"] },
   });

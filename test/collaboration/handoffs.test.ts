@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { Handoffs } from "../../src/client/handoffs.ts";
+import { openProject } from "../../src/client/project.ts";
 import { statusOf } from "../../src/core/state.ts";
 import { until } from "../support/cli.ts";
 import { finish, read, reply, write } from "../support/models.ts";
@@ -14,25 +16,14 @@ describe("between people", () => {
   it("passes work down a chain with no key, gate or worker, and counts it", async () => {
     const files = { "requirements.md": "Log in.", "design.md": "A form." };
     const keys = { ANTHROPIC_API_KEY: "", GOOGLE_API_KEY: "", OPENAI_API_KEY: "" };
-    const { cli, project, messages } = await collaborating({ config: null, files, env: keys });
-    const handoff = async (...args) => (await cli("handoff", ...args, "--json")).json;
+    const { cli, handoffs, project, messages } = await collaborating({ config: null, files, env: keys });
 
-    const first = await handoff(
-      "create",
-      "--from",
-      "analyst",
-      "--to",
-      "architect",
-      "--artifacts",
-      "requirements.md",
-    );
+    const first = await handoffs.create({ from: "analyst", to: "architect", artifacts: ["requirements.md"] });
     expect(first).toMatchObject({ from: "analyst", to: "architect", status: "pending" });
     const stranger = await cli("handoff", "accept", first.id, "--agent", "tester");
     expect([stranger.code, stranger.stderr]).toEqual([2, `${first.id} is for architect, not for tester.\n`]);
-    expect((await handoff("accept", first.id, "--agent", "architect")).status).toBe("in_progress");
-    expect(
-      await handoff("complete", first.id, "--agent", "architect", "--artifacts", "design.md"),
-    ).toMatchObject({
+    expect((await handoffs.accept(first.id, "architect")).status).toBe("in_progress");
+    expect(await handoffs.complete(first.id, "architect", { artifacts: ["design.md"] })).toMatchObject({
       status: "completed",
       deliverables: [{ name: "design.md", size: 7 }],
     });
@@ -43,9 +34,9 @@ describe("between people", () => {
       { sender: "architect", type: "response", correlationId: first.id, payload: { status: "success" } },
     ]);
 
-    const second = await handoff("create", "--from", "architect", "--to", "developer");
-    expect(await handoff("status", "--agent", "developer")).toMatchObject([{ id: second.id }]);
-    expect(await handoff("metrics")).toEqual({
+    const second = await handoffs.create({ from: "architect", to: "developer" });
+    expect(await handoffs.list({ agent: "developer" })).toMatchObject([{ id: second.id }]);
+    expect((await cli("handoff", "metrics", "--json")).json).toEqual({
       total_handoffs: 2,
       pending_handoffs: 1,
       in_progress_handoffs: 0,
@@ -57,12 +48,14 @@ describe("between people", () => {
   });
 
   it("lets one of several racing accepts win", async () => {
-    const { handoffs, cli } = await collaborating();
+    const { handoffs, project } = await collaborating();
     const { id } = await handoffs.create(pair);
-    const accepts = await Promise.all(
-      [1, 2, 3].map(() => cli("handoff", "accept", id, "--agent", "developer")),
+    const rival = await openProject(project, project);
+    onTestFinished(() => rival.engine.close());
+    const accepts = await Promise.allSettled(
+      [handoffs, handoffs, new Handoffs(rival)].map((each) => each.accept(id, "developer")),
     );
-    expect(accepts.map(({ code }) => code!).toSorted((a, b) => a - b)).toEqual([0, 2, 2]);
+    expect(accepts.map(({ status }) => status).toSorted()).toEqual(["fulfilled", "rejected", "rejected"]);
     expect((await handoffs.get(id)).history.map(({ event }) => event)).toEqual(["created", "accepted"]);
   });
 
@@ -123,6 +116,7 @@ describe("between people", () => {
       [{ checks: { gates: ["tset"] } }, 'Did you mean "test"?'],
       [{ fallback: "lead" }, "nothing to check"],
       [{ artifacts: ["absent.md"] }, "absent.md does not exist"],
+      [{ artifacts: [{ path: "PLAN.md", version: "" }] }, "version: must be a name"],
     ] as any) {
       await expect(handoffs.create({ ...pair, ...request })).rejects.toThrow(cause);
     }
@@ -133,7 +127,7 @@ describe("between people", () => {
 
 describe("checks", () => {
   it("keeps a handoff in progress until its deliverables pass a gate and a coverage figure", async () => {
-    const { handoffs, save, cli, commit, git } = await collaborating();
+    const { handoffs, save, cli, commit, git, notes } = await collaborating();
     git("switch", "--quiet", "--create", "work");
     const { id } = await handoffs.create({ ...pair, checks: { gates: ["test"], coverage: 85 } });
     await handoffs.accept(id, "developer");
@@ -162,6 +156,8 @@ describe("checks", () => {
       status: "in_progress",
       reasons: [expect.stringContaining("85")],
     });
+
+    expect(notes).toEqual([expect.stringContaining("left out: test/double.test.js")]);
 
     commit(doubling());
     expect(await handoffs.complete(id, "developer")).toMatchObject({ status: "completed", reasons: [] });
@@ -195,6 +191,15 @@ describe("checks", () => {
 
 describe("to a configured agent", () => {
   const config = { agents: { developer: model } };
+
+  it("says when a name that is taken for a person's is close to the agent's", async () => {
+    const { handoffs, reviews, project, notes } = await collaborating({ config });
+    const { id } = await handoffs.create({ from: "lead", to: "Developer" });
+    await reviews.request({ from: "lead", subject: "It", reviewers: ["devloper", "alice"] });
+    const hint = (name) => expect.stringMatching(`"${name}" is not under.*Did you mean "developer"`);
+    expect(notes).toEqual([hint("Developer"), hint("devloper")]);
+    expect((await project.engine.find(id))?.visit.wait?.why).toEqual(hint("Developer"));
+  });
 
   it("spends nothing until a worker runs, and nothing on what a person has taken", async () => {
     const { handoffs, project, models, save, start, git } = await collaborating({

@@ -11,40 +11,27 @@ const asked = { from: "developer", subject: "The portal" };
 const [yes, no] = [{ approval: true }, { approval: false, feedback: "No error handling." }];
 
 it("is decided as soon as the count is reached, by named reviewers who vote once", async () => {
-  const { cli, messages } = await collaborating({ config: null });
-  const panel = ["--reviewers", "architect", "tester", "pm", "--min-approvals", "2"];
-  const { json } = await cli(
-    "review",
-    "request",
-    "--from",
-    "developer",
-    "--subject",
-    "The portal",
-    ...panel,
-    "--json",
-  );
-  const vote = (name, ...flags) => cli("review", "submit", json.id, "--agent", name, ...flags, "--json");
+  const { cli, reviews, messages } = await collaborating({ config: null });
+  const { id, version } = await reviews.request({
+    ...asked,
+    reviewers: ["architect", "tester", "pm"],
+    minApprovals: 2,
+  });
+  const vote = (name, ...flags) => cli("review", "submit", id, "--agent", name, ...flags, "--json");
 
   expect((await vote("architect", "--approve", "--suggestions", "Add a cache")).json.status).toBe("pending");
-  const refused = await Promise.all([
-    vote("architect", "--approve"),
-    vote("intern", "--approve"),
-    vote("pm"),
-  ]);
-  expect(refused.map(({ code, stderr }) => [code, stderr])).toEqual([
-    [2, expect.stringContaining("has already voted")],
-    [2, expect.stringContaining("is not a reviewer")],
-    [2, expect.stringContaining("--approve or --reject")],
-  ]);
-  expect((await vote("tester", "--approve")).json).toMatchObject({
-    status: "approved",
-    votes: [
-      { reviewer: "architect", suggestions: ["Add a cache"], version: json.version },
-      { reviewer: "tester" },
-    ],
+  expect(await vote("pm")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("--approve or --reject"),
   });
-  expect((await vote("pm", "--reject")).stderr).toContain("already approved");
-  expect((await messages(json.id)).map(({ type, sender }) => `${type} ${sender}`)).toEqual([
+  await expect(reviews.submit(id, "architect", yes)).rejects.toThrow("has already voted");
+  await expect(reviews.submit(id, "intern", yes)).rejects.toThrow("is not a reviewer");
+  expect(await reviews.submit(id, "tester", yes)).toMatchObject({
+    status: "approved",
+    votes: [{ reviewer: "architect", suggestions: ["Add a cache"], version }, { reviewer: "tester" }],
+  });
+  await expect(reviews.submit(id, "pm", no)).rejects.toThrow("already approved");
+  expect((await messages(id)).map(({ type, sender }) => `${type} ${sender}`)).toEqual([
     ...Array(3).fill("request developer"),
     "response architect",
     "response tester",
@@ -115,10 +102,14 @@ it("asks its models at the same time, and cancels the one that is no longer need
 });
 
 it("counts no vote for a model that fails, and lets a person vote in its place", async () => {
-  const { reviews } = await collaborating({
+  const { reviews, save } = await collaborating({
     config: { agents: { security: model } },
     script: () => rejection(401, "Bad key"),
   });
+  save({ "huge.md": "x".repeat(6 * 2 ** 20) });
+  await expect(
+    reviews.request({ ...asked, reviewers: ["security"], artifacts: ["huge.md"] }),
+  ).rejects.toThrow("the models could not see it");
   const { id } = await reviews.request({ ...asked, reviewers: ["security"] });
   expect(await reviews.run(id)).toMatchObject({
     status: "pending",

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { followRun } from "../../src/client/follow.ts";
+import { submitTask } from "../../src/client/submit.ts";
 import { loadSequence, sequence } from "../../src/index.ts";
 import { until } from "../support/cli.ts";
 import { call, finish, reply, run } from "../support/models.ts";
@@ -108,7 +109,7 @@ describe("on files", () => {
     const { code, json } = await cli("run", "--workflow", "Feature Development", "--input", "{}", "--json");
     expect(code).toBe(3);
     const [{ id }] = await handoffs.waiting();
-    await cli("handoff", "accept", id, "--agent", "pm");
+    await handoffs.accept(id, "pm");
     await cli("handoff", "complete", id, "--agent", "pm", "--artifacts", "PLAN.md");
     expect((await project.engine.settled(json.runId)).ending?.status).toBe("passed");
     await until(async () => expect(await project.engine.workers()).toEqual([]));
@@ -182,8 +183,11 @@ describe("the team", () => {
     ["max-iterations", doubling("double", "n * 3")],
     ["no-change", {}],
   ])("fails with %s, whatever its agents say", async (code, files) => {
-    const { cli } = await collaborating({ script: team(files, files) });
-    const result = await cli("run", "Task-105", "--workflow", "team", "--max-iterations", "1", "--json");
-    expect([result.code, result.json.reason.code]).toEqual([1, code]);
+    const { project } = await collaborating({ script: team(files, files) });
+    const started = await submitTask(project, "Task-105", {
+      workflow: "team",
+      overrides: { maxIterations: 1 },
+    });
+    expect((await followRun(project, started)).result).toMatchObject({ status: "failed", reason: { code } });
   });
 });

@@ -14,13 +14,18 @@ export const model = "google/gemini-3.8-flash";
 export async function collaborating(options: Parameters<typeof scenario>[0] = {}, workflows = []) {
   const repo = await scenario(options);
   const place = await openPlace({ cwd: repo.root, env: repo.env });
-  const project = await openProject(place, { workflows: [...builtInWorkflows, ...workflows] });
+  const notes: string[] = [];
+  const project = await openProject(place, {
+    workflows: [...builtInWorkflows, ...workflows],
+    onNote: (note) => notes.push(note),
+  });
   onTestFinished(() => project.engine.close());
   return {
     ...repo,
     git: repo.git.bind(repo),
     commit: repo.commit.bind(repo),
     project,
+    notes,
     handoffs: new Handoffs(project),
     reviews: new Reviews(project),
     save: (files) => writeFiles(repo.root, files),

@@ -49,7 +49,10 @@ export function addHandoff(program: Command, cli: Cli): void {
           ...workOf(flags),
           checks: { gates, commands, coverage },
         });
-        return run ? carryOut(cli, handoffs, made.id) : made;
+        if (run) return carryOut(cli, handoffs, made.id);
+        // With --check-first, what was sent may have come straight back.
+        if (made.reasons.length > 0) cli.exitCode = exitCodes.failed;
+        return made;
       }),
     );
 

@@ -4,9 +4,8 @@ import { type Artifact, latestByName } from "../../steps/artifacts/artifact.ts";
 import type { Files } from "../../steps/artifacts/tree.ts";
 import { type Act, isWorkersTurn, progressOf, undelivered } from "../../steps/handoff/progress.ts";
 import type { Project } from "../project.ts";
-import { refuseUncheckable } from "./handoff-input.ts";
 import { handoffOf, viewHandoff } from "./handoff-view.ts";
-import { currentCommit } from "./intake.ts";
+import { currentCommit, noteLeftOut, refuseUnstored } from "./intake.ts";
 
 /** Throws unless this person may do this to the handoff as it stands. */
 export function checkAct(run: RunState, act: Act): void {
@@ -32,7 +31,7 @@ export function checkAct(run: RunState, act: Act): void {
   const missing = undelivered(handoff, act.artifacts);
   if (missing.length > 0)
     throw new SetupError(`${id} must create ${missing.join(", ")}. Send that as an artifact.`);
-  if (unchecked) refuseUncheckable(act.artifacts);
+  if (unchecked) refuseUnstored(act.artifacts, "the checks");
 }
 
 /** The files once a person has delivered these, with whatever they have committed since the handoff was made. */
@@ -44,6 +43,7 @@ export async function filesAfter(
   const handoff = handoffOf(run);
   const { terms, settings, commit: start } = handoff.input;
   const { files, deliverables, unchecked } = progressOf(handoff);
+  if (unchecked) await noteLeftOut(project, delivered);
   const commit = run.parent ? start : await currentCommit(project, settings, unchecked);
   if (!commit || commit === start)
     return { ...files, artifacts: latestByName([...files.artifacts, ...delivered]) };

@@ -2,9 +2,8 @@ import { z } from "zod";
 import type { Settings } from "../../config/settings.ts";
 import { suggest } from "../../config/suggest.ts";
 import { SetupError } from "../../core/errors.ts";
-import { type Artifact, maxStoredMiB } from "../../steps/artifacts/artifact.ts";
 import type { ArtifactSource } from "../../steps/artifacts/send.ts";
-import { agentNamed, crewSettings } from "../../steps/crew.ts";
+import { agentNamed, crewSettings, misspellings } from "../../steps/crew.ts";
 import {
   type Checks,
   type HandoffInput,
@@ -14,7 +13,7 @@ import {
 } from "../../steps/handoff/terms.ts";
 import type { Project } from "../project.ts";
 import { baseOf, gateSettingsAt } from "../settings.ts";
-import { currentCommit, intakeOf, name, texts } from "./intake.ts";
+import { currentCommit, intakeOf, name, noteLeftOut, refuseUnstored, texts } from "./intake.ts";
 
 export interface HandoffRequest
   extends Pick<Terms, "from" | "to">, Partial<Omit<Terms, "from" | "to" | "checks" | "artifacts">> {
@@ -63,9 +62,11 @@ export async function handoffInput(
       "There is nothing to check, so the work could never come back. Name a gate, a command or a coverage figure.",
     );
   }
-  if (terms.checkFirst) refuseUncheckable(terms.artifacts);
+  if (terms.checkFirst) refuseUnstored(terms.artifacts, "the checks");
+  for (const hint of misspellings(crew, [terms.to, terms.fallback ?? terms.to])) project.note(hint);
 
   const commit = await currentCommit(project, crew, needsCheckout(terms, crew));
+  if (needsCheckout(terms, crew)) await noteLeftOut(project, terms.artifacts);
   const base = judgesChange(terms.checks) ? await forkPoint(project, commit) : commit;
   return { terms, commit, base, settings: await settingsFor(project, terms, base) };
 }
@@ -87,14 +88,6 @@ export async function settingsFor(project: Project, terms: Terms, base: string |
 /** Whether a worker may have to run a model or a command on the files. */
 function needsCheckout({ checks, manual, to }: Terms, settings: Settings): boolean {
   return hasChecks(checks) || (!manual && agentNamed(settings, to) !== undefined);
-}
-
-export function refuseUncheckable(artifacts: readonly Artifact[]): void {
-  const tooLarge = artifacts.find(({ stored }) => !stored);
-  if (!tooLarge) return;
-  throw new SetupError(
-    `${tooLarge.name} is over ${maxStoredMiB} MiB, so the checks could not see it. Commit it instead.`,
-  );
 }
 
 function judgesChange({ gates, coverage }: Checks): boolean {

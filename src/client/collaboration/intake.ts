@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Settings } from "../../config/settings.ts";
 import { SetupError } from "../../core/errors.ts";
-import type { Artifact } from "../../steps/artifacts/artifact.ts";
+import { type Artifact, maxStoredMiB } from "../../steps/artifacts/artifact.ts";
 import { type ArtifactSource, sendFiles } from "../../steps/artifacts/send.ts";
 import { workspaceOn } from "../../steps/host.ts";
 import type { Project } from "../project.ts";
@@ -13,6 +13,7 @@ export const name = z
   .string()
   .trim()
   .regex(/^\P{Cc}{1,100}$/u, "must be a name of 1 to 100 characters, on one line");
+const labelSchema = z.object({ version: name });
 export const texts = z.array(z.string().trim().min(1, "must not be empty")).default([]);
 
 /** What people give is checked, and cleared of secrets, before any of it is journalled. */
@@ -24,7 +25,7 @@ export interface Intake {
 export async function intakeOf(project: Project, settings: Settings): Promise<Intake> {
   const workspace = await workspaceOn(project, settings);
   const redact = (_: string, value: unknown) => (typeof value === "string" ? workspace.redact(value) : value);
-  return {
+  const intake: Intake = {
     parse(schema, given) {
       const json = JSON.stringify(given, redact);
       if (json.length > maxTextLength) {
@@ -39,9 +40,36 @@ export async function intakeOf(project: Project, settings: Settings): Promise<In
       );
       throw new SetupError(problems.map((parts) => parts.join(": ")).join("\n"));
     },
-    send: (sources = []) =>
-      sendFiles({ contents: project.engine.contents, workspace, cwd: project.cwd }, sources),
+    async send(sources = []) {
+      const sent = await sendFiles(
+        { contents: project.engine.contents, workspace, cwd: project.cwd },
+        sources,
+      );
+      return sent.map((artifact) => ({
+        ...artifact,
+        ...intake.parse(labelSchema, { version: artifact.version }),
+      }));
+    },
   };
+  return intake;
+}
+
+/** Whoever judges work without one of its files would judge something else. */
+export function refuseUnstored(artifacts: readonly Artifact[], judges: string): void {
+  const tooLarge = artifacts.find(({ stored }) => !stored);
+  if (!tooLarge) return;
+  throw new SetupError(
+    `${tooLarge.name} is over ${maxStoredMiB} MiB, so ${judges} could not see it. Commit it instead.`,
+  );
+}
+
+/** Checks and models see the current commit and the artifacts, which may be less than the sender thinks. */
+export async function noteLeftOut(project: Project, sent: readonly Artifact[]): Promise<void> {
+  const paths = await project.repository.uncommittedPaths();
+  const [first, ...more] = paths.filter((path) => !sent.some((artifact) => artifact.name === path));
+  if (first === undefined) return;
+  const which = more.length > 0 ? `${first} and ${more.length} more` : first;
+  project.note(`Changes that are neither committed nor sent as artifacts are left out: ${which}.`);
 }
 
 /** The current commit, kept where every worker can fetch it if one may need to. */

@@ -1,7 +1,8 @@
 import { fail, wait } from "../../core/results.ts";
 import { step } from "../../core/step.ts";
 import { done, workflow } from "../../core/workflow.ts";
-import { inputOf } from "../crew.ts";
+import { sections } from "../briefing.ts";
+import { inputOf, misspellings } from "../crew.ts";
 import { check } from "./check.ts";
 import { isWorkersTurn, progressOf } from "./progress.ts";
 import { type Context, recordActs } from "./record.ts";
@@ -25,7 +26,8 @@ const route = step({
     if (stage === "checking") return { outcome: "check", output: null };
     if (isWorkersTurn(context)) return { outcome: "work", output: null };
     const move = stage === "offered" ? "accept" : "complete";
-    return wait(`Waiting for ${holder} to ${move} the handoff ${context.runId}.`, { needs: awaitsHandoff });
+    const why = `Waiting for ${holder} to ${move} the handoff ${context.runId}.`;
+    return wait(sections(why, ...misspellings(context.input.settings, [holder])), { needs: awaitsHandoff });
   },
 });
 

@@ -3,7 +3,8 @@ import { branchWorkflowName } from "../../core/catalogue.ts";
 import type { StepContext } from "../../core/context.ts";
 import { defineFact } from "../../core/facts.ts";
 import { block, type Halt, wait, type Wait } from "../../core/results.ts";
-import { agentNamed } from "../crew.ts";
+import { sections } from "../briefing.ts";
+import { agentNamed, misspellings } from "../crew.ts";
 import { message, replyTo, response, Sent } from "../messages.ts";
 import { type Ballot, BallotOpened, type Count, countVotes, reviewerChild } from "./ballot.ts";
 import { type Brief, reviewer } from "./reviewer.ts";
@@ -78,7 +79,11 @@ async function dismiss({ children }: Context, ballot: Ballot, awaiting: readonly
   }
 }
 
-function waitFor({ children, runId }: Context, ballot: Ballot, awaiting: readonly string[]): Wait | Halt {
+function waitFor(
+  { children, runId, input }: Context,
+  ballot: Ballot,
+  awaiting: readonly string[],
+): Wait | Halt {
   const standing = awaiting.map((name) => ({ name, child: children.get(reviewerChild(ballot, name)) }));
   const why = `The review waits for ${awaiting.join(", ")}.`;
   // A model that ended since the count has a vote that the next pass will see.
@@ -93,7 +98,7 @@ function waitFor({ children, runId }: Context, ballot: Ballot, awaiting: readonl
     return block(reason.code, troubles.join("\n\n"));
   }
   const how = `To vote: greenbranch review submit ${runId} --agent NAME --approve (or --reject)`;
-  return wait(`${why} ${how}`, { needs: "approval" });
+  return wait(sections(`${why} ${how}`, ...misspellings(input.settings, awaiting)), { needs: "approval" });
 }
 
 function requestTo({ runId }: Context, ballot: Ballot, recipient: string) {
