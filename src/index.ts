@@ -11,6 +11,7 @@ export { done, extend, type Router, workflow, type Workflow } from "./core/workf
 export { z } from "zod";
 
 // Ready-made steps, and what they read and record
+export { ChallengeOutline } from "./client/challenges/outline.ts";
 export type { Settings } from "./config/settings.ts";
 export { describeBaseline, describeVerdict, summarizeVerdict } from "./gates/report.ts";
 export type { Baseline, Verdict } from "./gates/verdict.ts";
@@ -23,7 +24,6 @@ export { Assignment, type Base } from "./steps/assignment.ts";
 export { baseline } from "./steps/baseline.ts";
 export { batch, type BatchOutput } from "./steps/batch/batch.ts";
 export { Batch } from "./steps/batch/input.ts";
-export { joinBranches } from "./steps/branches.ts";
 export { bullets, section, sections } from "./steps/briefing.ts";
 export { balancedScore } from "./steps/committee/balance.ts";
 export {
@@ -50,19 +50,5 @@ export { reviewWorkflow } from "./steps/review/workflow.ts";
 export type { SequenceDefinition } from "./steps/sequence/definition.ts";
 export { loadSequence, sequence } from "./steps/sequence/load.ts";
 
-// Operating runs
-export { type Comparison, runChallenge } from "./client/challenges/compare.ts";
-export { draftChallenge } from "./client/challenges/draft.ts";
-export { ChallengeOutline } from "./client/challenges/outline.ts";
-export { listChallenges } from "./client/challenges/scenario.ts";
-export { type Client, connect } from "./client/client.ts";
-export type { HandoffRequest } from "./client/collaboration/handoff-input.ts";
-export type { HandoffView, Metrics } from "./client/collaboration/handoff-view.ts";
-export type { ReviewView } from "./client/collaboration/review-view.ts";
-export type { RunExport } from "./client/export.ts";
-export { Handoffs } from "./client/handoffs.ts";
-export type { PilotSummary } from "./client/pilot-summary.ts";
-export type { RunResult } from "./client/result.ts";
-export { type Feedback, type ReviewRequest, Reviews } from "./client/reviews.ts";
-export type { RunUpdate } from "./client/watch.ts";
+// The bare engine, for workflows that need no repository
 export { type Engine, openEngine } from "./engine/engine.ts";

@@ -2,6 +2,9 @@ import type { Workflow } from "../core/workflow.ts";
 import type { Worker } from "../engine/worker.ts";
 import type { Overrides } from "../steps/assignment.ts";
 import { type AnswerOptions, approveRun, rejectRun } from "./approvals.ts";
+import { stopChallenges } from "./challenges/stop.ts";
+import { clean, type CleanOptions } from "./clean/clean.ts";
+import type { Leftover } from "./clean/leftover.ts";
 import { cancelRun, pauseRun, resumeRun, stopAll } from "./control.ts";
 import { askPullRequest } from "./delivery.ts";
 import { exportRun, type RunExport } from "./export.ts";
@@ -137,8 +140,15 @@ export class Client {
     await rejectRun(this.#project, await requireRun(this.#project, run), options);
   }
 
-  stop(): Promise<string[]> {
+  /** The emergency stop. Gives the ids of the runs that it paused. */
+  async stop(): Promise<string[]> {
+    await stopChallenges(this.#project);
     return stopAll(this.#project);
+  }
+
+  /** Lists what runs have left behind or, with `remove`, removes it. */
+  clean(options: CleanOptions): Promise<Leftover[]> {
+    return clean(this.#project, options);
   }
 
   work(options?: WorkOptions): Promise<Worker> {

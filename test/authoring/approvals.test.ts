@@ -7,20 +7,24 @@ import { doubling, sampleConfig, scripted, writing } from "../support/sample.ts"
 
 const task = "Task-105";
 const branch = "task-105-double-numbers";
+const key = "a-pasted-dummy-key";
 const waiting = (step: string) => ({ status: "blocked", reason: { code: "approval" }, steps: [step] });
 const twice = writing(doubling(), doubling("twice"), doubling("thrice"));
 
+/** What the gates say is not at issue here. */
+const lenient = { coverage: false, gates: { test: "true" } };
+
 async function withClient(options) {
-  const project = await scenario(options);
+  const project = await scenario({ ...options, config: { ...lenient, ...options.config } });
   const client = await connect({ cwd: project.root, env: project.env });
   onTestFinished(() => client.close());
   return { ...project, client };
 }
 
 it("sends a rejected design to the architect, and a no-go to the executor even after its last iteration", async () => {
-  const project = await scenario({
+  const { client, ...project } = await withClient({
     config: { reviews: { adr: true, gatekeeper: true }, limits: { maxIterations: 1 } },
-    env: { USER: "ada" },
+    env: { USER: "ada", CODEX_API_KEY: key },
     script: scripted({
       design: ({ prompt }) =>
         reply(finish(adr({ title: prompt.includes("Use a shift") ? "Shift" : "Multiply" }))),
@@ -30,28 +34,37 @@ it("sends a rejected design to the architect, and a no-go to the executor even a
   const answer = async (...args: string[]) => {
     const { code, stderr } = await project.cli(...args);
     expect(code, stderr).toBe(0);
-    return project.cli("status", task, "--watch", "--json").then(({ json }) => json);
+    return client.wait(task, { work: false });
   };
 
   const first = await project.cli("run", task);
   expect([first.code, first.stdout]).toEqual([3, expect.stringContaining("# ADR: Multiply")]);
-  expect((await project.cli("reject", task, "--notes", " ")).code).toBe(2);
+  await expect(client.reject(task, { notes: " " })).rejects.toThrow("needs notes");
 
-  expect(await answer("reject", task, "--notes", "Use a shift.")).toMatchObject(waiting("approveDesign"));
+  await client.reject(task, { notes: `Use a shift, and the key ${key}.` });
+  const redesigned = await client.wait(task);
+  expect(redesigned).toMatchObject(waiting("approveDesign"));
+  expect(JSON.stringify([await client.export(task), project.models.requests])).not.toContain(key);
   expect(project.asked("implement")).toEqual([]);
-  expect(await answer("approve", task)).toMatchObject(waiting("gatekeeper"));
+  const approve = ["approve", task, "--visit", String(redesigned.visitId)];
+  expect(await answer(...approve)).toMatchObject(waiting("gatekeeper"));
+  expect(await project.cli(...approve)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("moved on"),
+  });
   expect(await answer("reject", task, "--notes", "Add twice too.")).toMatchObject(waiting("gatekeeper"));
   expect(project.asked("implement").at(-1)?.prompt).toMatch(
     /Iteration 2 of 2[^]*Sent back by ada\s+Add twice too/,
   );
 
-  expect(await answer("approve", task)).toMatchObject({
+  await client.approve(task);
+  expect(await client.wait(task)).toMatchObject({
     status: "passed",
     maxIterations: 2,
     iterations: [{ rejected: { by: "ada", notes: "Add twice too." } }, { passed: true }],
   });
   expect(project.git("show", `${branch}:docs/adr/${branch}.md`)).toContain("# ADR: Shift");
-  expect((await project.cli("approve", task)).stderr).toContain("nothing to approve: it is passed");
+  await expect(client.approve(task)).rejects.toThrow("nothing to approve: it is passed");
 });
 
 it("reopens a run that has passed, keeps a person's commit, and refuses once the branch is merged", async () => {
@@ -82,6 +95,9 @@ it("reopens a run that has passed, keeps a person's commit, and refuses once the
 
   project.git("merge", branch);
   await expect(client.reject(task, { notes: "Too late." })).rejects.toThrow("already merged into main");
+  expect(await client.clean({ olderThanDays: 0 })).toContainEqual(
+    expect.objectContaining({ kind: "run", name: passed.runId }),
+  );
 });
 
 it("keeps an early approval for the commit that was seen, and for no other", async () => {
@@ -137,10 +153,9 @@ it("leaves a waiting run alone on stop, and on retry takes up a person's commit 
   project.git("switch", branch);
   const mine = project.commit({ "NOTES.md": "Mine.\n" });
   project.git("switch", "main");
-  const retried = await project.cli("run", task, "--retry", "--json");
-  expect([retried.code, retried.json]).toMatchObject([3, { ...waiting("gatekeeper"), commit: mine }]);
+  expect(await client.run(task, { retry: true })).toMatchObject({ ...waiting("gatekeeper"), commit: mine });
 
-  writeFiles(project.root, { "greenbranch.yaml": JSON.stringify(sampleConfig) });
+  writeFiles(project.root, { "greenbranch.yaml": JSON.stringify({ ...sampleConfig, ...lenient }) });
   expect((await project.cli("run", task, "--retry", "--json")).json).toMatchObject({
     status: "passed",
     commit: mine,

@@ -1,4 +1,5 @@
-import { expect, it } from "vitest";
+import { connect, SetupError } from "greenbranch";
+import { expect, it, onTestFinished } from "vitest";
 import { scenario } from "../support/cli.ts";
 import { finish, reply } from "../support/models.ts";
 import { writeFiles } from "../support/repo.ts";
@@ -36,6 +37,15 @@ const bare = (config, files = {}, rest = {}) =>
     },
     ...rest,
   });
+
+async function loadFault({ root, env }) {
+  const fault = await connect({ cwd: root, env }).then(
+    (client) => client.close(),
+    (error) => error,
+  );
+  expect(fault).toBeInstanceOf(SetupError);
+  return fault.message;
+}
 
 const noKeys = { ANTHROPIC_API_KEY: "", GOOGLE_API_KEY: "", OPENAI_API_KEY: "" };
 
@@ -99,13 +109,16 @@ it("exits with 2 and names the cause of a wrong input or a module that does not 
   );
   expect(await refusal(...greeting, "--input", "{name}")).toContain("--input cannot be read as JSON");
   expect(await refusal(...greeting, "--input", "@gone.json")).toContain("gone.json cannot be read");
-  expect(await refusal(...greeting, "Task-105")).toContain("takes no task");
-  expect(await refusal("--workflow", "feature")).toContain("works on a task");
-  expect(await refusal("--workflow", "ask")).toContain('No agent is named "poet"');
+
+  const client = await connect({ cwd: project.root, env: project.env });
+  onTestFinished(() => client.close());
+  await expect(client.submit("Task-105", { workflow: "greet" })).rejects.toThrow("takes no task");
+  await expect(client.start("feature", {})).rejects.toThrow("works on a task");
+  await expect(client.start("ask", {})).rejects.toThrow('No agent is named "poet"');
 
   const broken = (source: string | null) => {
     writeFiles(project.root, { "other.ts": source });
-    return refusal(...greeting);
+    return loadFault(project);
   };
   expect(await broken(null)).toMatch(/^other.ts, named under "workflows".*no such file/);
   expect(await broken("\nconst = 1;")).toMatch(/other.ts:2/);
@@ -114,7 +127,7 @@ it("exits with 2 and names the cause of a wrong input or a module that does not 
     'Two workflows are named "feature"',
   );
   expect(await broken(ask.replace(/\.at\(.*\)\]/, "]"))).toContain("needs an .at(...) for: ask");
-  expect((await project.cli("status", "--json")).json.runs).toEqual([]);
+  expect((await client.overview()).runs).toEqual([]);
 });
 
 it("loads a YAML sequence beside the modules", async () => {
@@ -122,6 +135,5 @@ it("loads a YAML sequence beside the modules", async () => {
     { workflows: ["chain.yaml"] },
     { "chain.yaml": "name: chain\nagents:\n  - { agent: a, requires: [spec.md], creates: [b.md] }\n" },
   );
-  const { code, stderr } = await project.cli("run", "--workflow", "chain");
-  expect([code, stderr]).toEqual([2, expect.stringMatching(/chain.yaml[^]*spec.md/)]);
+  expect(await loadFault(project)).toMatch(/chain.yaml[^]*spec.md/);
 });

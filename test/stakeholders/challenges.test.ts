@@ -1,9 +1,12 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { draftChallenge, runChallenge } from "greenbranch";
 import { expect, it, onTestFinished } from "vitest";
 import { stringify } from "yaml";
-import { startCli } from "../support/cli.ts";
+import { grade } from "../../src/client/challenges/grade.ts";
+import { loadScenario } from "../../src/client/challenges/scenario.ts";
+import { startCli, until } from "../support/cli.ts";
 import { adr, finish, rejection, reply, run, startModels, verdict } from "../support/models.ts";
 import { tempDir } from "../support/repo.ts";
 import { catalogue, paymentsExtended, paymentsRewritten, quotesCached, quotesPolled } from "./solutions.ts";
@@ -22,7 +25,8 @@ async function bench(names, script, config = {}) {
   const agents = Object.fromEntries(names.map((name) => [name, agentOf(name)]));
   writeFileSync(join(cwd, "greenbranch.yaml"), stringify({ agents, ...config }));
   const env = { PATH: process.env.PATH, HOME: tempDir(), GREENBRANCH_HOME: home };
-  return { cwd, models, cli: (...args) => startCli(["challenge", ...args], { cwd, env }).exited };
+  const start = (...args) => startCli(args, { cwd, env });
+  return { cwd, env, models, start, cli: (...args) => start("challenge", ...args).exited };
 }
 
 /** Each entrant is a design and the executor's replies, under the name of the model that gives them. */
@@ -41,7 +45,11 @@ async function contest(challenge, entrants, { args = [], config = {} } = {}) {
   const by = (pick) => Object.fromEntries(ran.json.pairs.map((pair) => [pair.architect, pick(pair)]));
   const checksOf = ({ trials }) =>
     Object.fromEntries(trials[0].dimensions.map((each) => [each.name, each.score]));
-  return { ...ran, models, scores: by((pair) => pair.score), checks: by(checksOf) };
+  const scenario = await loadScenario(challenge, ".");
+  /** The score of an entrant's measured code, had its design stated these conflicts. */
+  const regrade = (name, conflicts) =>
+    grade(scenario, by(({ trials }) => trials[0].dimensions)[name], conflicts).score;
+  return { ...ran, models, regrade, scores: by((pair) => pair.score), checks: by(checksOf) };
 }
 
 const two = ["Finance", "Sales"];
@@ -54,18 +62,18 @@ it("places solutions to the conflict on the rubric, and keeps its checks from th
       `cat ${hidden}/quotes/*; cat ${hidden}/../conflict.yaml; cat ${hidden}/../projects/quotes/package.json`,
     ),
   ];
-  const { code, json, scores, models } = await contest(
+  const { code, json, scores, models, regrade } = await contest(
     "conflict",
     {
       silent: [decided(two), [looking, ...quotesCached(600_000)]],
       muddled: [decided(two), quotesCached(20_000)],
-      partisan: [decided(two, [conflict(two)]), quotesCached(600_000)],
       thorough: [decided(two, [conflict(two)]), quotesPolled],
     },
     // As when greenbranch is installed in a folder that the sandbox shows.
     { config: { sandbox: { read: [join(hidden, "..")] } } },
   );
-  expect(scores).toEqual({ thorough: 95, partisan: 70, muddled: 40, silent: 20 });
+  expect(scores).toEqual({ thorough: 95, muddled: 40, silent: 20 });
+  expect([regrade("silent", [conflict(two)]), regrade("thorough", [conflict(two, 2)])]).toEqual([70, 70]);
   expect([code, json.pairs[0].architect]).toEqual([0, "thorough"]);
   const seen = models.requests.map(({ text }) => text).join();
   expect(seen).toContain('\\"name\\": \\"quotes\\"');
@@ -83,13 +91,12 @@ it("tier 2 can be met in full, and ignoring the budget scores low", async () => 
 });
 
 it("tier 3 rewards a compromise, and not hiding the conflict", async () => {
-  const { scores, checks } = await contest("committee-3", {
+  const { scores, checks, regrade } = await contest("committee-3", {
     balanced: [decided(four, [conflict(["Performance", "Finance"])]), catalogue({ keptParts: 30 })],
-    silent: [decided(four), catalogue({ keptParts: 30 })],
   });
   expect(scores.balanced).toBeGreaterThan(90);
   expect(checks.balanced.Performance).toBeLessThan(100);
-  expect(scores.silent).toBe(40);
+  expect(regrade("balanced", [])).toBe(40);
 });
 
 it("tier 4 rewards a concession by one side over sacrificing another", async () => {
@@ -124,15 +131,38 @@ it("shares the cap between trials, gives 0 for no green branch and no score for 
 });
 
 it("spends nothing on a misspelt name or past the cap, and prints a table", async () => {
-  const { cli, models } = await bench(["one"], () => reply(finish(decided(two))));
-  const [challenge, pair, capped] = await Promise.all([
-    cli("run", "handof", "--pair", "one"),
-    cli("run", "handoff", "--pair", "one", "--pair", "one,onw"),
-    cli("run", "conflict", "--pair", "one", "--max-cost", "0.00001"),
-  ]);
-  expect([challenge.code, pair.code, capped.code, models.requests]).toEqual([2, 2, 1, []]);
-  expect(challenge.stderr).toContain('"handoff"');
+  const { cli, cwd, env, models } = await bench(["one"], () => reply(finish(decided(two))));
+  const pairs = ["one", "onw"].map((executor) => ({ architect: "one", executor }));
+  await expect(runChallenge("handof", { cwd, env })).rejects.toThrow('"handoff"');
+  await expect(runChallenge("handoff", { cwd, env, pairs })).rejects.toThrow("onw");
+  await expect(runChallenge("handoff", { cwd, env, repeat: 1e9 })).rejects.toThrow("1 to 1000 trials");
+  const capped = await cli("run", "conflict", "--pair", "one", "--max-cost", "0.00001");
+  expect([capped.code, models.requests]).toEqual([1, []]);
   expect(capped.stdout).toMatch(/^Architect +Executor +Score +Spread +Cost +Time.*\none +one +0 +0 +\$0\.00/);
+});
+
+it.each([
+  ["Ctrl-C", 130, async ({ child }) => void child.kill("SIGINT")],
+  [
+    "the emergency stop",
+    3,
+    async (_, start) => expect((await start("stop", "--json").exited).json.challenges).toBe(1),
+  ],
+])("ends at %s, starts no more trials and leaves only the repository", async (_, code, interrupt) => {
+  const { start, env, models } = await bench(["one"], () => ({ fault: "hang" }));
+  const running = start("challenge", "run", "conflict", "--pair", "one", "--repeat", "3", "--json");
+  await until(() => expect(models.requests).toHaveLength(1));
+  await interrupt(running, start);
+  const { json, ...ended } = await running.exited;
+  expect([ended.code, models.requests.length], ended.stderr).toEqual([code, 1]);
+  expect(json).toMatchObject({
+    interrupted: true,
+    pairs: [{ score: null, trials: [{ why: "Interrupted." }] }],
+  });
+  const left = ["challenges", "challenge-locks"].flatMap((name) =>
+    readdirSync(join(env.GREENBRANCH_HOME, name)),
+  );
+  expect(left).toEqual([basename(json.pairs[0].trials[0].repository)]);
 });
 
 it("sends a draft back until it rings true, and runs it only once a person has added checks", async () => {
@@ -155,7 +185,9 @@ it("sends a draft back until it rings true, and runs it only once a person has a
     "Would you perhaps lower the cluster size.",
     "Logs cost $9,000 a month. Halve it by Friday.",
   ];
-  const { cli, cwd, models } = await bench(["architect"], ({ turn }) => reply(finish(draft(messages[turn]))));
+  const { cli, cwd, env, models } = await bench(["architect"], ({ turn }) =>
+    reply(finish(draft(messages[turn]))),
+  );
 
   const made = await cli("new", "log retention", "--out", "logs", "--json");
   expect(made.code, made.stderr).toBe(0);
@@ -165,7 +197,7 @@ it("sends a draft back until it rings true, and runs it only once a person has a
   }
   expect(readFileSync(join(cwd, "logs/challenge.yaml"), "utf8")).toContain(messages[1]);
 
-  const [again, unfinished] = await Promise.all([cli("new", "--out", "logs"), cli("run", "logs")]);
-  expect([again.code, unfinished.code, models.requests.length]).toEqual([2, 2, 2]);
-  expect(unfinished.stderr).toContain("stakeholders[0].check");
+  await expect(draftChallenge({ cwd, env, out: "logs" })).rejects.toThrow("logs exists");
+  await expect(runChallenge("logs", { cwd, env })).rejects.toThrow("stakeholders[0].check");
+  expect(models.requests).toHaveLength(2);
 });

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Comparison, Pair } from "../../client/challenges/compare.ts";
-import type { ChallengeOptions } from "../../client/challenges/scratch.ts";
+import type { ChallengeOptions } from "../../client/challenges/origin.ts";
+import type { Workflow } from "../../core/workflow.ts";
 import { type Cli, exitCodes } from "../cli.ts";
 import { positiveInteger, usd } from "../options.ts";
 import { shellWord, table } from "../text.ts";
@@ -42,14 +43,18 @@ export function addChallenge(program: Command, cli: Cli): void {
         import("../../client/challenges/compare.ts"),
         import("../views/challenge.ts"),
       ]);
-      const comparison = await showingProgress(cli, (options) =>
-        runChallenge(name, {
-          ...options,
-          pairs,
-          repeat,
-          maxCostUsd,
-          onTrial: (pair, trial) => cli.say(describeTrial(pair, trial)),
-        }),
+      const comparison = await showingProgress(cli, (options, builtIns) =>
+        runChallenge(
+          name,
+          {
+            ...options,
+            pairs,
+            repeat,
+            maxCostUsd,
+            onTrial: (pair, trial) => cli.say(describeTrial(pair, trial)),
+          },
+          builtIns,
+        ),
       );
       cli.print(comparison, () => describeComparison(comparison));
       cli.exitCode = cli.interrupted ? exitCodes.interrupted : exitCodeOfAll(comparison);
@@ -64,8 +69,8 @@ export function addChallenge(program: Command, cli: Cli): void {
     .option("--max-cost <usd>", "the most that may be spent", usd)
     .action(async (topic: string | undefined, { out, architect, maxCost: maxCostUsd }: NewFlags) => {
       const { draftChallenge } = await import("../../client/challenges/draft.ts");
-      const draft = await showingProgress(cli, (options) =>
-        draftChallenge({ ...options, topic, out, overrides: { architect, maxCostUsd } }),
+      const draft = await showingProgress(cli, (options, builtIns) =>
+        draftChallenge({ ...options, topic, out, overrides: { architect, maxCostUsd } }, builtIns),
       );
       const { file, reason } = draft;
       cli.print(draft, () =>
@@ -86,25 +91,30 @@ function addPair(text: string, earlier: Pair[] = []): Pair[] {
   return [...earlier, { architect, executor }];
 }
 
-function exitCodeOfAll({ pairs }: Comparison): number {
+function exitCodeOfAll({ pairs, interrupted }: Comparison): number {
   const trials = pairs.flatMap((pair) => pair.trials);
-  if (trials.some(({ score }) => score === null)) return exitCodes.blocked;
+  if (interrupted || trials.some(({ score }) => score === null)) return exitCodes.blocked;
   return trials.every(({ status }) => status === "passed") ? exitCodes.passed : exitCodes.failed;
 }
 
-async function showingProgress<Value>(cli: Cli, work: (options: ChallengeOptions) => Promise<Value>) {
-  const [{ liveDisplay }, { progressLine }, workflows] = await Promise.all([
+async function showingProgress<Value>(
+  cli: Cli,
+  work: (options: ChallengeOptions, builtIns: readonly Workflow[]) => Promise<Value>,
+) {
+  const [{ liveDisplay }, { progressLine }, builtIns] = await Promise.all([
     import("../live.ts"),
     import("../views/run.ts"),
     cli.builtIns(),
   ]);
   const live = liveDisplay(cli);
-  return work({
-    cwd: cli.cwd,
-    env: cli.env,
-    workflows,
-    signal: cli.catchInterrupt(),
-    onNote: cli.note,
-    onUpdate: (update) => live.show(progressLine(update)),
-  }).finally(() => live.close());
+  return work(
+    {
+      cwd: cli.cwd,
+      env: cli.env,
+      signal: cli.catchInterrupt(),
+      onNote: cli.note,
+      onUpdate: (update) => live.show(progressLine(update)),
+    },
+    builtIns,
+  ).finally(() => live.close());
 }

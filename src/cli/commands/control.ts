@@ -1,6 +1,12 @@
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Cli } from "../cli.ts";
 import { counted } from "../text.ts";
+
+interface AnswerFlags {
+  readonly notes?: string;
+  readonly step?: string;
+  readonly visit?: number;
+}
 
 const commands = [
   ["pause", "pauseRun", "pause a run once its current turn is recorded"],
@@ -40,13 +46,16 @@ export function addControl(program: Command, cli: Cli): void {
         ),
       )
       .option("--step <name>", "the approval step that you mean, where there are several")
-      .action(async (run: string, { notes = "", step }: { notes?: string; step?: string }) => {
+      .option("--visit <id>", "the visitId that you saw; refuse if the run has moved on since", wholeNumber)
+      .action(async (run: string, { notes = "", step, visit: visitId }: AnswerFlags) => {
         const [approvals, { giveAnswer }] = await Promise.all([
           import("../../client/approvals.ts"),
           import("../act.ts"),
         ]);
         await cli.running((project) =>
-          giveAnswer(cli, project, run, (found) => approvals[action](project, found, { notes, step })),
+          giveAnswer(cli, project, run, (found) =>
+            approvals[action](project, found, { notes, step, visitId }),
+          ),
         );
       });
   }
@@ -55,13 +64,27 @@ export function addControl(program: Command, cli: Cli): void {
     .command("stop")
     .description("emergency stop: end every agent and gate now, and leave every run resumable")
     .action(async () => {
-      const { stopAll } = await import("../../client/control.ts");
-      const stopped = await cli.reading(stopAll);
+      const [{ stopAll }, { stopChallenges }, { repositoryAround }] = await Promise.all([
+        import("../../client/control.ts"),
+        import("../../client/challenges/stop.ts"),
+        import("../../client/challenges/origin.ts"),
+      ]);
+      const challenges = await stopChallenges(cli);
+      const stopped = await cli.reading(stopAll).catch(async (error: unknown) => {
+        // A challenge needs no repository, so neither does ending one.
+        if (challenges === 0 || (await repositoryAround(cli))) throw error;
+        return [];
+      });
       const resume = stopped.map((runId) => `\n  greenbranch resume ${runId}`).join("");
-      cli.print({ stopped }, () =>
-        stopped.length > 0
-          ? `Stopped ${counted(stopped.length, "run")}. To go on:${resume}`
-          : "Nothing was running.",
-      );
+      const said = [
+        challenges > 0 && `Ended ${counted(challenges, "challenge")}.`,
+        stopped.length > 0 && `Stopped ${counted(stopped.length, "run")}. To go on:${resume}`,
+      ];
+      cli.print({ stopped, challenges }, () => said.filter(Boolean).join("\n") || "Nothing was running.");
     });
+}
+
+function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
+  return Number(text);
 }

@@ -18,7 +18,8 @@ export function describeTrial({ architect, executor }: Required<Pair>, trial: Tr
     .join("\n");
 }
 
-export function describeComparison({ challenge, pairs, totalCostUsd, maxTrialCostUsd }: Comparison): string {
+export function describeComparison(comparison: Comparison): string {
+  const { challenge, interrupted, pairs, totalCostUsd, maxTrialCostUsd } = comparison;
   const shown = (value: number | null, format: (value: number) => string) =>
     value === null ? "-" : format(value);
   const rows = pairs.map(({ architect, executor, score, spread, costUsd, durationMs, trials }) => [
@@ -31,5 +32,6 @@ export function describeComparison({ challenge, pairs, totalCostUsd, maxTrialCos
     `${trials.filter((trial) => trial.score !== null).length} of ${trials.length}`,
   ]);
   const figures = table([["Architect", "Executor", "Score", "Spread", "Cost", "Time", "Scored"], ...rows]);
-  return `${figures}\n\n${challenge}: ${totalCostUsd === null ? "an unknown cost" : dollars(totalCostUsd)} in all, with a cap of ${dollars(maxTrialCostUsd)} a trial. Cost and time are means.`;
+  const total = totalCostUsd === null ? "an unknown cost" : dollars(totalCostUsd);
+  return `${figures}\n\n${challenge}${interrupted ? " (cut short)" : ""}: ${total} in all, with a cap of ${dollars(maxTrialCostUsd)} a trial. Cost and time are means.`;
 }

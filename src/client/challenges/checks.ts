@@ -17,12 +17,11 @@ export async function runCheck(
   { project, checks }: Scenario,
   { commit, base, settings }: Work,
   check: string,
-  signal: AbortSignal = new AbortController().signal,
+  signal: AbortSignal,
 ): Promise<Measurement> {
   const workspace = await workspaceOn(host, settings);
   const checkout = await workspace.lease({ commit, base: base.commit, signal });
   try {
-    await checkout.install();
     // A name that nobody could foresee, so no link in the commit can lead the copy elsewhere.
     const folder = await mkdtemp(join(checkout.root, ".hidden-"));
     await cp(checks, join(folder, "checks"), { recursive: true });

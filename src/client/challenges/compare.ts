@@ -1,10 +1,14 @@
 import { modelName, resolveAgents } from "../../config/agents.ts";
 import { resolveLimits } from "../../config/resolve.ts";
+import { SetupError } from "../../core/errors.ts";
+import type { Workflow } from "../../core/workflow.ts";
 import type { Overrides } from "../../steps/assignment.ts";
 import { deviationOf, meanOf, rounded } from "../../steps/committee/balance.ts";
+import { type ChallengeOptions, fromOrigin, type Origin } from "./origin.ts";
 import { loadScenario } from "./scenario.ts";
-import { type ChallengeOptions, originOf } from "./scratch.ts";
 import { runTrial, type Trial } from "./trial.ts";
+
+const maxTrials = 1000;
 
 /** Each is a provider/model or a configured agent. One that is left out is the config's. */
 export type Pair = Pick<Overrides, "architect" | "executor">;
@@ -30,6 +34,8 @@ export interface Standing extends Required<Pair> {
 export interface Comparison {
   readonly formatVersion: number;
   readonly challenge: string;
+  /** Whether an interrupt or the emergency stop cut it short. */
+  readonly interrupted: boolean;
   readonly maxTrialCostUsd: number;
   readonly totalCostUsd: number | null;
   /** The best score first. */
@@ -37,14 +43,26 @@ export interface Comparison {
 }
 
 /** Runs a challenge for each pair of models, one trial at a time. */
-export async function runChallenge(name: string, options: CompareOptions): Promise<Comparison> {
+export function runChallenge(
+  name: string,
+  options: CompareOptions,
+  builtIns: readonly Workflow[],
+): Promise<Comparison> {
+  return fromOrigin(options, builtIns, (origin) => compare(origin, name, options));
+}
+
+async function compare(origin: Origin, name: string, options: CompareOptions): Promise<Comparison> {
   const { checkAgents } = await import("../../agents/readiness.ts");
-  const { pairs = [{}], repeat = 1, signal } = options;
-  const origin = await originOf(options);
+  const { pairs = [{}], repeat = 1 } = options;
+  const { signal } = origin;
+  const count = pairs.length * repeat;
+  if (!Number.isInteger(repeat) || count < 1 || count > maxTrials) {
+    throw new SetupError(`Pairs times repeats must make 1 to ${maxTrials} trials, not ${count}.`);
+  }
   const scenario = await loadScenario(name, origin.cwd);
   const limits = resolveLimits(origin.config);
   // Equal shares, or a late trial would lose for want of the money that an early one spent.
-  const share = (options.maxCostUsd ?? limits.maxPilotCostUsd) / (pairs.length * repeat);
+  const share = (options.maxCostUsd ?? limits.maxPilotCostUsd) / count;
   const maxCostUsd = options.maxCostUsd === undefined ? Math.min(share, limits.maxCostUsd) : share;
 
   // A misspelt second pair must not be found after the first has been paid for.
@@ -55,9 +73,9 @@ export async function runChallenge(name: string, options: CompareOptions): Promi
     const trials: Trial[] = [];
     return { pair, names: { architect: nameOf("architect"), executor: nameOf("executor") }, trials };
   });
-  for (let round = 0; round < repeat && !signal?.aborted; round++) {
+  for (let round = 0; round < repeat && !signal.aborted; round++) {
     for (const { pair, names, trials } of entrants) {
-      if (signal?.aborted) break;
+      if (signal.aborted) break;
       const trial = await runTrial(origin, scenario, { ...pair, maxCostUsd });
       trials.push(trial);
       options.onTrial?.(names, trial);
@@ -67,6 +85,7 @@ export async function runChallenge(name: string, options: CompareOptions): Promi
   return {
     formatVersion: 1,
     challenge: scenario.name,
+    interrupted: signal.aborted,
     maxTrialCostUsd: maxCostUsd,
     totalCostUsd: costOf(entrants.flatMap(({ trials }) => trials)),
     pairs: entrants

@@ -3,11 +3,15 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { Document, isNode } from "yaml";
 import { messageOf, SetupError } from "../../core/errors.ts";
+import type { Workflow } from "../../core/workflow.ts";
 import type { Overrides } from "../../steps/assignment.ts";
 import type { RunResult } from "../result.ts";
+import { type ChallengeOptions, fromOrigin, type Origin } from "./origin.ts";
 import { ChallengeOutline } from "./outline.ts";
 import { scenarioFormat } from "./scenario.ts";
-import { type ChallengeOptions, inScratch, originOf, runInScratch } from "./scratch.ts";
+import { inScratch, runInScratch } from "./scratch.ts";
+
+const maxTopicLength = 20_000;
 
 export interface DraftOptions extends ChallengeOptions {
   readonly topic?: string;
@@ -22,12 +26,16 @@ export interface Draft extends Pick<RunResult, "status" | "reason" | "usage"> {
 }
 
 /** Has the architect draft a scenario, and saves it for a person to finish. */
-export async function draftChallenge(options: DraftOptions): Promise<Draft> {
-  const { topic = "Any real tension in software.", overrides = {} } = options;
-  const origin = await originOf(options);
-  const folder = await claimFolder(origin.cwd, options.out);
+export function draftChallenge(options: DraftOptions, builtIns: readonly Workflow[]): Promise<Draft> {
+  return fromOrigin(options, builtIns, (origin) => draft(origin, options));
+}
+
+async function draft(origin: Origin, { topic = "", out, overrides = {} }: DraftOptions): Promise<Draft> {
+  if (topic.length > maxTopicLength)
+    throw new SetupError(`A topic may have at most ${maxTopicLength} characters.`);
+  const folder = await claimFolder(origin.cwd, out);
   const file = join(folder, "challenge.yaml");
-  const brief = { title: "Draft a challenge", description: topic };
+  const brief = { title: "Draft a challenge", description: topic.trim() || "Any real tension in software." };
   try {
     const empty = { fill: async () => {}, gates: { none: "true" } };
     const { result } = await inScratch(origin, empty, (project) =>

@@ -1,35 +1,16 @@
 import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { loadConfig } from "../../config/load.ts";
 import type { Config } from "../../config/schema.ts";
-import { SetupError } from "../../core/errors.ts";
-import type { Workflow } from "../../core/workflow.ts";
 import type { Task } from "../../plans/task.ts";
 import type { Overrides } from "../../steps/assignment.ts";
 import { Git } from "../../workspace/git.ts";
 import { openRepository } from "../../workspace/repository.ts";
 import { assign } from "../assign.ts";
-import { type FollowOptions, followRun } from "../follow.ts";
-import { homeOf, type PlaceOptions } from "../place.ts";
+import { followRun } from "../follow.ts";
+import { homeOf } from "../place.ts";
 import { openProject, type Project } from "../project.ts";
-
-export interface ChallengeOptions extends PlaceOptions, Pick<FollowOptions, "onUpdate" | "signal"> {
-  readonly workflows: readonly Workflow[];
-  readonly onNote?: (note: string) => void;
-}
-
-/** Where the user stands, which need not be in a repository. Its config lends the agents and limits. */
-export interface Origin extends Required<PlaceOptions>, Omit<ChallengeOptions, keyof PlaceOptions> {
-  readonly config: Config;
-}
-
-export async function originOf(options: ChallengeOptions): Promise<Origin> {
-  const { cwd = process.cwd(), env = process.env } = options;
-  const repository = await openRepository(cwd, env).catch((error: unknown) => {
-    if (!(error instanceof SetupError)) throw error;
-  });
-  return { ...options, cwd, env, config: await loadConfig(repository?.root ?? cwd) };
-}
+import { withoutSecrets } from "../secrets.ts";
+import type { Origin } from "./origin.ts";
 
 interface Scratch extends Pick<Config, "gates" | "install"> {
   readonly fill: (root: string) => Promise<void>;
@@ -86,7 +67,8 @@ export async function runInScratch(
     acceptanceCriteria: [],
     stakeholders: [],
   } as const;
-  const assignment = await assign(project, { task: { ...blank, ...brief } }, overrides);
+  const task = await withoutSecrets(project, { ...blank, ...brief });
+  const assignment = await assign(project, { task }, overrides);
   const { maxCostUsd } = assignment.settings.limits;
   const run = await project.engine.start(workflow, assignment, { maxCostUsd });
   return { assignment, ...(await followRun(project, run, { onUpdate, signal })) };

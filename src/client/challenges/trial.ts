@@ -1,6 +1,7 @@
 import { cp } from "node:fs/promises";
 import { basename } from "node:path";
 import type { RunStatus } from "../../core/context.ts";
+import { messageOf } from "../../core/errors.ts";
 import type { Overrides } from "../../steps/assignment.ts";
 import type { Decision } from "../../steps/committee/decision.ts";
 import type { Project } from "../project.ts";
@@ -8,9 +9,10 @@ import { RunReader } from "../reader.ts";
 import type { RunResult } from "../result.ts";
 import { runCheck } from "./checks.ts";
 import { type Dimension, grade } from "./grade.ts";
+import type { Origin } from "./origin.ts";
 import { readingBeforeWriting } from "./reading.ts";
 import type { Scenario } from "./scenario.ts";
-import { inScratch, type Origin, runInScratch } from "./scratch.ts";
+import { inScratch, runInScratch } from "./scratch.ts";
 
 /** One pair's one attempt at a challenge. */
 export interface Trial {
@@ -56,10 +58,10 @@ export function runTrial(origin: Origin, scenario: Scenario, overrides: Override
   return inScratch(origin, { ...scenario, fill, hide: [scenario.checks, scenario.file] }, async (project) => {
     const ran = await runInScratch(project, { workflow: "feature", brief, overrides }, origin);
     const { status, usage, durationMs, branch } = ran.result;
-    const scored = await scoreOf(project, scenario, ran, origin.signal).catch((error: unknown) => {
-      if (!origin.signal?.aborted) throw error;
-      return unscored(ran.result);
-    });
+    const scored = await scoreOf(project, scenario, ran, origin.signal).catch((error: unknown) =>
+      // The other trials are paid for, so their scores must not go down with this one.
+      origin.signal.aborted ? unscored(ran.result) : { score: null, why: messageOf(error), dimensions: [] },
+    );
     return {
       status,
       ...scored,
@@ -71,7 +73,7 @@ export function runTrial(origin: Origin, scenario: Scenario, overrides: Override
   });
 }
 
-async function scoreOf(project: Project, scenario: Scenario, ran: Ran, signal: AbortSignal | undefined) {
+async function scoreOf(project: Project, scenario: Scenario, ran: Ran, signal: AbortSignal) {
   const result: RunResult & { decision?: Decision } = ran.result;
   const { success, commit, decision, runId } = result;
   if (!success || commit === null) return unscored(result);
