@@ -4,11 +4,9 @@ import { SetupError } from "../core/errors.ts";
 import { externalAgentOf, programOfAgent } from "./external.ts";
 import { KEY_VARIABLES } from "./keys.ts";
 import { PRESET_NAMES, presetNamed } from "./presets.ts";
-import { type Config, MODEL, PROVIDERS } from "./schema.ts";
+import { type Config, MODEL, PROVIDERS, ROLES } from "./schema.ts";
 import type { AgentSettings, ModelSettings } from "./settings.ts";
 import { suggest } from "./suggest.ts";
-
-const ROLES = ["architect", "executor"] as const;
 
 type Role = (typeof ROLES)[number];
 type Environment = Readonly<Record<string, string | undefined>>;

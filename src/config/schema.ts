@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { distance } from "fastest-levenshtein";
 import { z } from "zod";
 import { committeeSchema } from "./committee.ts";
 import { OWN_SECRETS } from "./keys.ts";
@@ -7,6 +8,7 @@ import { reviewsSchema } from "./reviews.ts";
 import { webhookSchema } from "./webhook.ts";
 
 export const PROVIDERS = ["anthropic", "google", "openai", "openai-compatible"] as const;
+export const ROLES = ["architect", "executor"] as const;
 export const MODEL = new RegExp(`^(${PROVIDERS.join("|")})/(\\S+)$`);
 
 const MODEL_HELP = `must be provider/name, where the provider is one of ${PROVIDERS.join(", ")}`;
@@ -121,6 +123,15 @@ const agent = z.union([
   agentOptions,
 ]);
 
+/** An agent may have any name, but a slip in a role's would hand that role to a default, paid model. */
+function refuseMisspeltRoles(agents: object, context: z.RefinementCtx): void {
+  for (const key of Object.keys(agents).filter((each) => /^[a-z]+$/i.test(each))) {
+    const meant = ROLES.find((role) => !(role in agents) && distance(key.toLowerCase(), role) <= 2);
+    if (meant)
+      context.addIssue({ code: "custom", path: [key], message: `is no role. Did you mean "${meant}"?` });
+  }
+}
+
 const gate = z.union([
   command,
   z.strictObject({ command, timeout: timeout.optional().describe("Such as 90s, 10m or 1h. Default: 20m.") }),
@@ -149,6 +160,7 @@ export const configSchema = z
       .describe("The git remote where workers on other machines exchange commits."),
     agents: z
       .record(name, agent)
+      .superRefine(refuseMisspeltRoles)
       .describe("Agents by role. The feature workflow uses architect and executor."),
     install: z
       .union([command, off])

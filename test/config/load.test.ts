@@ -60,6 +60,7 @@ describe("loadConfig", () => {
       "agents:\n  a:\n    model: openai/x\n    baseURL: http://h",
       ':4: Unknown key "agents.a.baseURL". Did you mean "baseUrl"?',
     ],
+    ["agents:\n  executer: openai/x", ':2: agents.executer is no role. Did you mean "executor"?'],
     ["colour: red", "The choices are plan, base"],
     ["base: a\nbase: b", ":2: This key appears twice"],
     ["gates:\n\ttest: npm test", ":2: YAML does not allow tabs"],
