@@ -102,6 +102,8 @@ it("shows why a run failed, empties the inbox, pauses a queue by keyboard, and s
   expect(await page.locator("tr.uncovered").first().textContent()).toContain("return -1;");
   await link(page, "Cost").click();
   await page.getByRole("row", { name: /executor/ }).waitFor();
+  await confirm(page, "Raise limit", { "Iteration limit": "2" });
+  await page.getByText("None of 2 iterations passed").waitFor();
 
   await Promise.all([
     project.cli("handoff", "create", "--from", "ada", "--to", "bo"),

@@ -24,7 +24,7 @@ export function describeOverview({ counts, runs, queues, workers, pauses }: Over
   const totals = Object.entries(counts).flatMap(([status, count]) => (count > 0 ? `${count} ${status}` : []));
   return [
     runs.length > 0
-      ? `${table([["RUN", "STATUS", "STEP", "COST", "CHANGED", "TITLE"], ...runRows])}\n${totals.join(", ")}`
+      ? `${table([["RUN", "STATUS", "STEP", "KNOWN COST", "CHANGED", "TITLE"], ...runRows])}\n${totals.join(", ")}`
       : "No runs yet. Start one with `greenbranch run TASK`.",
     standstills.join("\n"),
     table([["QUEUE", "WAITING", "ACTIVE", "DELAYED", "WORKERS", "OLDEST", ""], ...queueRows]),

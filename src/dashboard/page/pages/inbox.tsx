@@ -46,7 +46,7 @@ function Blocked({ runId, title = runId, reason, updatedAt, actions, visitId }: 
         <Badge status="blocked" label={reason?.code} />
         <small>{ago(updatedAt)}</small>
         <div class="aside">
-          <RunActions runId={runId} actions={actions} visitId={visitId} />
+          <RunActions runId={runId} actions={actions} visitId={visitId} reason={reason} />
         </div>
       </header>
       <p class="muted">

@@ -28,10 +28,7 @@ export function RunPage({ path }: { path: string }) {
         {parentId && <Link to={runPath(parentId)}>{parentId}</Link>}
         <span>{result.runId}</span>
       </nav>
-      <Heading
-        title={title}
-        aside={<RunActions runId={result.runId} actions={run.actions} visitId={result.visitId} />}
-      >
+      <Heading title={title} aside={<RunActions {...result} actions={run.actions} />}>
         <Badge status={pilot?.status ?? result.status} />
       </Heading>
       <Standing {...run} />

@@ -6,7 +6,7 @@ import { Badge, Sentence, Table } from "./basics.tsx";
 
 export function RunTable({ runs }: { runs: readonly RunRow[] }) {
   return (
-    <Table columns={["Status", "Run", "Workflow", "Step", "#Cost", "#Changed"]}>
+    <Table columns={["Status", "Run", "Workflow", "Step", "#Known cost", "#Changed"]}>
       {runs.map(({ runId, status, title, workflow, step, spentUsd, updatedAt, standstill, reason }) => (
         <tr key={runId}>
           <td>

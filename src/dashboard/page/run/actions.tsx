@@ -7,9 +7,11 @@ interface Props {
   readonly runId: string;
   readonly actions: readonly Action[];
   readonly visitId: number;
+  readonly reason?: { readonly code: string } | null;
 }
 
-export function RunActions({ runId, actions, visitId }: Props) {
+export function RunActions({ runId, actions, visitId, reason }: Props) {
+  const atLimit = reason?.code === "budget" || reason?.code === "max-iterations";
   const button = (action: Action) => {
     const target = { path: `${runPath(runId)}/${action}` };
     switch (action) {
@@ -31,9 +33,13 @@ export function RunActions({ runId, actions, visitId }: Props) {
         );
       case "retry":
         return (
-          <Act {...target} label="Retry" question="Retry this run">
+          <Act
+            {...target}
+            label={atLimit ? "Raise limit" : "Retry"}
+            question={atLimit ? "Raise a limit and go on" : "Retry this run"}
+          >
             <p class="muted">
-              It goes on from where it stopped, with today's config. Raise a limit if it needs more.
+              It goes on from where it stopped, with today's config. A limit counts what is already used.
             </p>
             <LimitFields hint="As before" />
           </Act>
