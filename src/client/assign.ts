@@ -1,3 +1,4 @@
+import { CONFIG_FILES } from "../config/load.ts";
 import type { Reason } from "../core/results.ts";
 import { branchName, taskKey } from "../plans/ids.ts";
 import type { Plan, Task } from "../plans/task.ts";
@@ -52,7 +53,7 @@ export async function assign(
       replacing ? [replacing.input.branch] : [],
     ),
   };
-  await noteUncommitted(project, base);
+  await noteUncommitted(project, base, assignment.plan);
   return assignment;
 }
 
@@ -108,11 +109,14 @@ async function passedWork(project: Project, task: Task, plan?: Plan): Promise<Pr
   return work;
 }
 
+/** The plan and the config are read from the working tree, so they are not missed. */
 export async function noteUncommitted(
   { repository, note }: Project,
   base: Pick<Base, "name">,
+  plan: string | null,
 ): Promise<void> {
-  const paths = await repository.uncommittedPaths();
+  const read = [...CONFIG_FILES, plan];
+  const paths = (await repository.uncommittedPaths()).filter((path) => !read.includes(path));
   if (paths.length === 0) return;
   const named = paths.slice(0, 3).join(", ") + (paths.length > 3 ? ` and ${paths.length - 3} more` : "");
   note(

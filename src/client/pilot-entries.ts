@@ -9,8 +9,8 @@ import { prerequisitesOf, TaskBlocked } from "./assign.ts";
 import { noteChangedBranch } from "./branch.ts";
 import { isTaskRun } from "./lookup.ts";
 import type { Project } from "./project.ts";
-import { canRetry, retryChanges } from "./retry.ts";
-import { checkSameWork, noteChangedText, type SubmitOptions } from "./submit.ts";
+import { canRetry, noteChangedText, retryChanges } from "./retry.ts";
+import { checkSameWork, type SubmitOptions } from "./submit.ts";
 
 const maxTasks = 500;
 

@@ -128,7 +128,7 @@ async function batchOf(
     }
     entries.push(await withRetry(project, entry, selection.plan, overrides));
   }
-  await noteUncommitted(project, base);
+  await noteUncommitted(project, base, plan);
   const concurrency = options.concurrency ?? earlier?.concurrency ?? defaultConcurrency;
   return { plan, asked: selection.asked, workflow, concurrency, settings, overrides, base, entries };
 }

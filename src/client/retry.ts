@@ -7,6 +7,7 @@ import { isAsking, latestIn, type RunState, viewOf } from "../core/state.ts";
 import type { Plan, Task } from "../plans/task.ts";
 import type { Assignment, Overrides } from "../steps/assignment.ts";
 import { Head, Rejected } from "../steps/facts.ts";
+import { movedTo } from "../steps/head.ts";
 import { askToResolve, filesWithMarkers } from "../steps/markers.ts";
 import { baseFor, checkedSettings } from "./assign.ts";
 import { adoptedHead, obtain } from "./branch.ts";
@@ -42,11 +43,13 @@ export async function retryChanges(
   request: RetryRequest,
 ): Promise<RetryChanges & { readonly input: Assignment }> {
   const overrides = { ...run.input.overrides, ...request.overrides };
-  const head = latestIn(run, Head);
+  const latest = latestIn(run, Head);
+  const head = latest?.iteration === 0 && latest.commit === run.input.base.commit ? undefined : latest;
   const { input, ...position } =
     head && head.earlier.length > 0
-      ? await withCode(project, run, head)
+      ? await withBranch(project, run, head, request)
       : await withoutCode(project, run, request);
+  if (request.current) noteChangedText(project, { ...run, input }, request.current.task);
   const settings = await checkedSettings(project, input.base, overrides);
   const regate = !position.restart && head && mustGateAgain(project, run, settings);
   return {
@@ -55,6 +58,13 @@ export async function retryChanges(
     input: { ...input, overrides, settings },
     maxCostUsd: settings.limits.maxCostUsd,
   };
+}
+
+export function noteChangedText({ note }: Project, { input: { task } }: TaskRun, current: Task): void {
+  if (JSON.stringify({ ...current, status: task.status }) === JSON.stringify(task)) return;
+  note(
+    `${task.id} has changed in the plan since its run began. To start again from the new text, add --fresh.`,
+  );
 }
 
 type Position = Pick<RetryChanges, "from" | "restart" | "facts"> & { readonly input: Assignment };
@@ -70,10 +80,18 @@ async function withoutCode(project: Project, run: TaskRun, { current }: RetryReq
   const restart =
     !isDeepStrictEqual(input.task, run.input.task) ||
     (newBase && (pastFirstStep || run.ending?.reason?.code !== "red-base"));
-  return { input, restart };
+  // A branch that the run has made already goes with it to the new start.
+  const head = latestIn(run, Head);
+  if (!head?.earlier.length || !(restart || newBase)) return { input, restart };
+  return { input, restart, facts: [Head({ ...movedTo(head, base.commit), iteration: 0, visitId: 0 })] };
 }
 
-async function withCode(project: Project, run: TaskRun, head: Head): Promise<Position> {
+async function withBranch(
+  project: Project,
+  run: TaskRun,
+  head: Head,
+  request: RetryRequest,
+): Promise<Position> {
   await obtain(project, run, head.commit);
   const adopted = await adoptedHead(project, run);
   if (adopted) {
@@ -89,6 +107,9 @@ async function withCode(project: Project, run: TaskRun, head: Head): Promise<Pos
     };
   }
   if (run.ending?.reason?.code !== "no-change") return { input: run.input };
+  // A branch that holds only the ADR has no code to keep.
+  const afresh = head.byHand === undefined && (await withoutCode(project, run, request));
+  if (afresh && afresh.restart) return afresh;
   const facts: Fact[] = [
     Rejected({ by: "the gates", notes: "No file was changed.", iteration: head.iteration }),
   ];

@@ -1,7 +1,6 @@
 import { SetupError } from "../core/errors.ts";
 import { type RunState, statusOf } from "../core/state.ts";
 import { taskKey } from "../plans/ids.ts";
-import type { Task } from "../plans/task.ts";
 import { listingOf, type Overrides } from "../steps/assignment.ts";
 import { assign } from "./assign.ts";
 import { noteChangedBranch } from "./branch.ts";
@@ -9,8 +8,8 @@ import { askDelivery, checkDestination } from "./delivery.ts";
 import { findRun, isRunOf, isTaskRun, type TaskRun } from "./lookup.ts";
 import type { Project } from "./project.ts";
 import { checkMachine } from "./readiness.ts";
-import { canRetry, retryTask } from "./retry.ts";
-import { findTask } from "./tasks.ts";
+import { canRetry, noteChangedText, retryTask } from "./retry.ts";
+import { findTask, isSamePlan } from "./tasks.ts";
 
 export interface SubmitOptions {
   readonly plan?: string;
@@ -58,8 +57,12 @@ async function runOfTask(project: Project, text: string, options: SubmitOptions)
   const words = isTaskRun(named) && named.id === text ? named.input.task.id : text;
   const found = await findTask(project, words, options.plan).catch((error: unknown) => {
     // A run is frozen at its start, so it goes on whatever has become of the plan.
-    if (isTaskRun(named) && !options.fresh && error instanceof SetupError) return undefined;
-    throw error;
+    if (!isTaskRun(named) || options.fresh || !(error instanceof SetupError)) throw error;
+    const { plan } = named.input;
+    // Another plan's task of this id is not the one that was run.
+    if (options.plan !== undefined && !isSamePlan(project, options.plan, plan)) throw error;
+    if (plan !== null) project.note(`${named.id} keeps the task as it was at its start. ${error.message}`);
+    return undefined;
   });
   for (const warning of found?.plan?.warnings ?? []) project.note(warning);
 
@@ -101,13 +104,6 @@ async function continueRun(
   checkSameLimits(project, run, options.overrides);
   await checkMachine(project, run.input.settings);
   return statusOf(run) === "paused" ? project.engine.resume(run.id, project.user) : run;
-}
-
-export function noteChangedText({ note }: Project, { input: { task } }: TaskRun, current: Task): void {
-  if (JSON.stringify({ ...current, status: task.status }) === JSON.stringify(task)) return;
-  note(
-    `${task.id} has changed in the plan since its run began. To start again from the new text, add --fresh.`,
-  );
 }
 
 export function checkSameWork(

@@ -47,3 +47,9 @@ export function planFileOf({ repository }: Place, source: string | null): string
   const withoutTag = source.replace(/(?<=\.(?:jsonc?|ya?ml))#.*/i, "");
   return isIssueUrl(source) ? source : resolve(repository.root, withoutTag);
 }
+
+/** Whether what the user gave as `plan` names the plan that a run came from, or a folder that holds it. */
+export function isSamePlan(place: Place, file: string, source: string | null): boolean {
+  const known = planFileOf(place, source);
+  return known !== undefined && (file === known || `${known}/`.startsWith(`${resolve(place.cwd, file)}/`));
+}

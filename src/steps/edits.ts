@@ -1,6 +1,6 @@
 import type { StepContext } from "../core/context.ts";
 import { shortHash } from "../core/hash.ts";
-import type { Checkout, Workspace } from "../workspace/types.ts";
+import type { Checkout, Repository, Workspace } from "../workspace/types.ts";
 import type { Assignment } from "./assignment.ts";
 import { Documents, Provisioned } from "./facts.ts";
 import { commitWork, headOf } from "./head.ts";
@@ -62,11 +62,18 @@ export async function commitEdits(
   const written = Object.keys(files).length > 0;
   const { task } = context.input;
   await commitWork(context, workspace, {
-    tree: written ? await repository.editTree(tree, files) : tree,
+    tree: written ? await withDocuments(repository, tree, files) : tree,
     message: `wip: ${task.title}\n\nTask: ${task.id}`,
     iterates: true,
     facts: written ? [Documents(digests)] : [],
   });
+}
+
+/** They are left out if their folder would take the place of a link, a submodule or a file of the project's. */
+async function withDocuments(repository: Repository, tree: string, files: Record<string, string>) {
+  const edited = await repository.editTree(tree, files);
+  const changed = (await repository.diffStat(tree, edited)).files;
+  return changed.every(({ path }) => Object.hasOwn(files, path)) ? edited : tree;
 }
 
 /** Whether the head holds anything but documents and packages that greenbranch put there itself. */

@@ -100,8 +100,12 @@ describe("repairs", () => {
 
   it("shows the reviewer source that looks binary or like a lock file, and says when the branch has changed since", async () => {
     const files = { ...doubling("double", "n * 2 /* \0 */"), "file-lock.txt": "Held by one.\n" };
-    const project = await scenario({ script: scripted({ implement: writing(files) }) });
+    const project = await scenario({
+      script: scripted({ implement: writing(files) }),
+      files: { docs: "Not a folder." },
+    });
     const { json } = await run(project);
+    expect(project.git("show", `${json.branch}:docs`)).toBe("Not a folder.");
     expect(project.asked("review")[0].prompt).toMatch(/\+Held by one[^]*n \* 2 \/\* ␀/);
 
     project.git("branch", "--force", json.branch, "main");
@@ -110,11 +114,19 @@ describe("repairs", () => {
     expect((await run(project)).stderr).toContain(`git branch ${json.branch} ${json.commit}`);
   });
 
-  it("fails an empty change, which a retry hands back to the executor", async () => {
-    const project = await scenario({ script: scripted({ implement: writing({}, doubling()) }) });
+  it("fails an empty change, which a retry hands back to the executor or starts again from new words", async () => {
+    const implement = (request) => writing(request.prompt.includes("Reworded") ? doubling() : {})(request);
+    const project = await scenario({ script: scripted({ implement }) });
     const first = await run(project);
     expect([first.code, first.json.reason.code, project.asked("review")]).toEqual([1, "no-change", []]);
-    expect((await run(project, "--retry")).json.status).toBe("passed");
+    expect((await run(project, "--retry")).code).toBe(1);
+    expect(project.asked("implement").at(-1)!.prompt).toContain("No file was changed");
+
+    const base = project.commit({ "PLAN.md": "## Task-105: Double numbers\n\nReworded.\n" });
+    const { json } = await run(project, "--retry");
+    expect([json.status, json.iterations.length, json.branch]).toEqual(["passed", 1, first.json.branch]);
+    expect(project.git("rev-parse", `${json.branch}^`)).toBe(base);
+    expect((await run(project, "--plan", "misspelt.md")).code).toBe(2);
   });
 });
 

@@ -41,7 +41,7 @@ export async function describeRun({ run, result }: RunUpdate, repository: Reposi
     iterations
       .map((iteration, index) => {
         const verdict = summarizeVerdict({ ...iteration, unclear: false });
-        return `  ${index + 1}. ${verdict}${iteration.rejected ? ` Sent back by ${iteration.rejected.by}.` : ""}`;
+        return `  ${index + 1}. ${verdict}${iteration.rejected ? `; sent back by ${iteration.rejected.by}` : ""}`;
       })
       .join("\n"),
     await describeBranch(result, repository),
@@ -86,6 +86,7 @@ function nextCommand(run: RunState, result: RunResult): string | undefined {
   }
   if (!run.ending) {
     if (!result.reason) return runCommand(run);
+    if (result.reason.code === "handoff") return "greenbranch handoff status";
     const answer = `greenbranch approve ${run.id}   (or: greenbranch reject ${run.id} --notes "...")`;
     return result.reason.code === "approval" ? answer : undefined;
   }
