@@ -108,7 +108,7 @@ async function withBranch(
   }
   if (run.ending?.reason?.code !== "no-change") return { input: run.input };
   // A branch that holds only the ADR has no code to keep.
-  const afresh = head.byHand === undefined && (await withoutCode(project, run, request));
+  const afresh = request.current && head.byHand === undefined && (await withoutCode(project, run, request));
   if (afresh && afresh.restart) return afresh;
   const facts: Fact[] = [
     Rejected({ by: "the gates", notes: "No file was changed.", iteration: head.iteration }),

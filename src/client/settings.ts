@@ -2,6 +2,7 @@ import { resolveAgents, resolveGateSettings, resolveLimits } from "../config/res
 import type { GateSettings, Settings } from "../config/settings.ts";
 import { SetupError } from "../core/errors.ts";
 import type { Base, Overrides } from "../steps/assignment.ts";
+import { misspellings } from "../steps/crew.ts";
 import type { Place } from "./place.ts";
 
 export type BaseTip = Pick<Base, "name" | "commit">;
@@ -33,8 +34,10 @@ export async function settingsAt(
   const { agents, notes } = resolveAgents(config, env, overrides);
   const { preflight = [], reviews, committee } = config;
   const limits = resolveLimits(config, overrides);
+  const { reviewers = [], gatekeeper } = reviews ?? {};
+  const panel = typeof gatekeeper === "string" ? [...reviewers, gatekeeper] : reviewers;
   return {
     settings: { ...gates.settings, agents, limits, preflight, reviews, committee },
-    notes: [...notes, ...gates.notes],
+    notes: [...notes, ...gates.notes, ...misspellings({ agents }, panel)],
   };
 }

@@ -84,15 +84,17 @@ function nextCommand(run: RunState, result: RunResult): string | undefined {
       ? `git diff ${shellWord(`${run.input.base.name}...${run.input.branch}`)}`
       : undefined;
   }
+  // Repeated from the shell's history, an answer must not count for the run's next question.
+  const seen = `${run.id} --visit ${result.visitId}`;
   if (!run.ending) {
     if (!result.reason) return runCommand(run);
     if (result.reason.code === "handoff") return "greenbranch handoff status";
-    const answer = `greenbranch approve ${run.id}   (or: greenbranch reject ${run.id} --notes "...")`;
+    const answer = `greenbranch approve ${seen}   (or: greenbranch reject ${seen} --notes "...")`;
     return result.reason.code === "approval" ? answer : undefined;
   }
   switch (result.reason?.code) {
     case "gate-weakened":
-      return `greenbranch approve ${run.id}   (if the task needs this; otherwise mend the branch and: ${retry})`;
+      return `greenbranch approve ${seen}   (if the task needs this; otherwise mend the branch and: ${retry})`;
     case "max-iterations":
       return `${retry} --max-iterations ${result.iterations.length + 2}`;
     case "budget":
