@@ -104,39 +104,34 @@ console.error("A late warning");`;
 });
 
 it("never passes on a command that gives no score, whatever the threshold", async () => {
-  const commands = [
-    "echo 100; exit 1",
-    "echo 101",
-    "echo great",
-    "node new.js",
-    "node src/score.js",
-    "echo 7.5",
-  ];
+  const commands = ["echo 100; exit 1", "echo 101", "echo great", "echo 7.5"];
   const names = commands.map((_, index) => `S${index}`);
-  const cheats = { "new.js": "console.log(100);\n", "src/score.js": "console.log(100);\n" };
   const project = await scenario({
     config: { ...lenient, committee: { threshold: 0 } },
     files: planOf(...commands.map((command, index) => stakeholder(names[index], { command }))),
-    script: scripted({ ...designing(...names), implement: writing({ ...doubling(), ...cheats }) }),
+    script: scripted(designing(...names)),
   });
   const { code, json } = await run(project, ...committee, "--max-iterations", "1");
 
   expect([code, json.reason.code]).toEqual([1, "max-iterations"]);
   expect(json.committee.scores.map(({ failed, score }) => failed || score)).toEqual([
-    ...Array(5).fill(true),
+    ...Array(3).fill(true),
     7.5,
   ]);
 });
 
 it("blocks on a command that cannot be run, rather than pay the executor to mend it", async () => {
+  const commands = ["no-such-program", "node new.js", "node src/score.js", "node measures/absent.js"];
+  const names = commands.map((_, index) => `S${index}`);
+  const cheats = { "new.js": "console.log(100);\n", "src/score.js": "console.log(100);\n" };
   const project = await scenario({
     config: lenient,
-    files: planOf(stakeholder("Speed", { command: "no-such-program" })),
-    script: scripted(designing("Speed")),
+    files: planOf(...commands.map((command, index) => stakeholder(names[index], { command }))),
+    script: scripted({ ...designing(...names), implement: writing({ ...doubling(), ...cheats }) }),
   });
   const { code, json } = await run(project, ...committee);
   expect([code, json.reason.code, json.iterations.length]).toEqual([3, "environment", 1]);
-  expect(json.reason.message).toContain("no-such-program");
+  for (const command of commands) expect(json.reason.message).toContain(command);
 });
 
 it("refuses a task without stakeholders before anything is spent", async () => {

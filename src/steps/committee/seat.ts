@@ -1,5 +1,8 @@
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
 import { z } from "zod";
 import type { StepContext } from "../../core/context.ts";
+import { SetupError } from "../../core/errors.ts";
 import type { StepResult } from "../../core/results.ts";
 import { step } from "../../core/step.ts";
 import type { Stakeholder } from "../../plans/task.ts";
@@ -54,11 +57,25 @@ async function byCommand(context: StepContext<Assignment>, command: string): Pro
   ]);
   const { input, signal } = context;
   const head = await obtainHead(context, workspace);
-  const { commit, restored } = await withBaseYardstick(workspace.repository, input, head.commit, command);
+  const { commit, restored, scripts } = await withBaseYardstick(
+    workspace.repository,
+    input,
+    head.commit,
+    command,
+  );
   const checkout = await workspace.lease({ commit, base: input.base.commit, signal });
   try {
     const timeoutMs = Math.max(...input.settings.gates.map((gate) => gate.timeoutMs));
     const measured = await measure(checkout, command, timeoutMs);
+    const isAbsent = (path: string) =>
+      measured.feedback.includes(basename(path)) && !existsSync(join(checkout.root, path));
+    const absent = measured.failed && scripts.find(isAbsent);
+    // No executor can mend this, since what it adds to the measure is taken out again.
+    if (absent) {
+      throw new SetupError(
+        `\`${command}\` needs ${absent}, which is not on ${input.base.name}. Commit it there, and run the task with --fresh.`,
+      );
+    }
     const note = `The command runs as committed on the base, so it left out the changes to ${restored.join(", ")}.`;
     return { ...measured, feedback: sections(measured.feedback, restored.length > 0 && note) };
   } finally {

@@ -11,6 +11,8 @@ export interface Yardstick {
   readonly commit: string;
   /** Files whose changes were left out for that reason. */
   readonly restored: readonly string[];
+  /** The paths of the scripts that the command runs. */
+  readonly scripts: readonly string[];
 }
 
 const LAUNCHER = /^(node|tsx|bun|sh|bash|python[\d.]*)$/;
@@ -29,13 +31,18 @@ export async function withBaseYardstick(
   ]);
   // On the head too, or a hook or script that the change adds would go unseen.
   const reaches = await Promise.all([GateReach.of(before, only), GateReach.of(after, only)]);
-  const scripts = [...reaches.flatMap(({ files }) => [...files]), ...launched(command, settings.directory)];
+  const followed = reaches.flatMap(({ files }) => [...files]);
+  const direct = launched(command, settings.directory);
+  const scripts = [...followed, ...direct];
   const entries = reaches.flatMap((reach) => [...reach.entries]);
   const isManifest = (path: string) => posix.basename(path) === "package.json";
 
   const headTree = await repository.treeOf(head);
   const whole = [
-    ...scripts.map((script) => withHelpers(script, settings.directory)),
+    // A gate may run the product to test it, but a program that prints a score is a measure wherever it lies.
+    ...[...followed, ...direct.filter((path) => PRODUCT_FOLDER.test(path))].map((script) =>
+      withHelpers(script, settings.directory),
+    ),
     ...entries.map(([path]) => path).filter((path) => !isManifest(path)),
   ];
   let tree = await repository.takePaths(headTree, base.commit, whole);
@@ -52,18 +59,22 @@ export async function withBaseYardstick(
       [path]: JSON.stringify({ ...manifest, scripts: kept }, null, 2),
     });
   }
-  if (tree === headTree) return { commit: head, restored: [] };
+  if (tree === headTree) return { commit: head, restored: [], scripts };
 
   const commit = await repository.commit({ tree, parents: [head], message: "Measure", at: 0 });
-  return { commit, restored: (await repository.diffStat(head, commit)).files.map(({ path }) => path) };
+  return {
+    commit,
+    restored: (await repository.diffStat(head, commit)).files.map(({ path }) => path),
+    scripts,
+  };
 }
 
-/** A gate may run the product to test it, but a program that prints a score is a measure wherever it lies. */
 function launched(command: string, directory: string): string[] {
   return commandsOf(command).flatMap((each) => {
     const [program = "", script = ""] = textsOf(each).filter((word) => !/^-|=/.test(word));
-    const path = posix.join(directory, LAUNCHER.test(program) ? script : program);
-    return PRODUCT_FOLDER.test(path) && posix.extname(path) ? [path] : [];
+    const file = LAUNCHER.test(program) ? script : program;
+    const path = posix.join(directory, file);
+    return posix.extname(path) && !posix.isAbsolute(file) ? [path] : [];
   });
 }
 
