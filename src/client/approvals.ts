@@ -5,7 +5,7 @@ import { answer, movedOn } from "./answers.ts";
 import { isTaskRun, type TaskRun } from "./lookup.ts";
 import type { Project } from "./project.ts";
 import { retryChanges, stepOfKind } from "./retry.ts";
-import { withoutSecrets } from "./secrets.ts";
+import { redactorOf } from "./secrets.ts";
 
 const maxNotesLength = 20_000;
 
@@ -71,7 +71,7 @@ async function checkedNotes(
   if (visitId !== run.visit.id) throw movedOn(run);
   if (notes.length > maxNotesLength)
     throw new SetupError(`Notes may have at most ${maxNotesLength} characters.`);
-  return (await withoutSecrets(project, { notes })).notes.trim();
+  return (await redactorOf(project)).redact(notes.trim());
 }
 
 async function checkStillOpen({ engine, repository }: Project, run: TaskRun, head: Head): Promise<void> {

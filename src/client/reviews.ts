@@ -10,6 +10,7 @@ import { Revised, type Revision, reviewWorkflow } from "../steps/review/workflow
 import { advance, type CollaborationOptions, isStuck, letGoOn, runsWhere } from "./collaboration/advance.ts";
 import {
   currentCommit,
+  forkPoint,
   type Intake,
   intakeOf,
   name,
@@ -31,6 +32,7 @@ import { findRun } from "./lookup.ts";
 import type { Project } from "./project.ts";
 
 const pollMs = 150;
+const maxFilesNamed = 200;
 
 /** What to review: the artifacts or, without any, the current commit. */
 export interface Work {
@@ -172,11 +174,18 @@ export class Reviews {
     const artifacts = await intake.send(work.artifacts);
     if (hasModels) refuseUnstored(artifacts, "the models");
     if (artifacts.length === 0) await noteLeftOut(this.#project, []);
+    const commit = await currentCommit(this.#project, settings, hasModels);
     return {
       notes: intake.parse(z.string(), work.notes ?? ""),
       artifacts,
-      commit: await currentCommit(this.#project, settings, hasModels),
+      commit,
+      changed: hasModels && artifacts.length === 0 ? await this.#changedBy(commit) : [],
     };
+  }
+
+  async #changedBy(commit: string): Promise<string[]> {
+    const { files } = await this.#project.repository.diffStat(await forkPoint(this.#project, commit), commit);
+    return files.slice(0, maxFilesNamed).map(({ path }) => path);
   }
 
   async #find(id: string): Promise<RunState> {

@@ -1,7 +1,7 @@
-import { resolveAgents, resolveLimits } from "../config/resolve.ts";
+import { resolveAgents, resolveLimits, resolveReach } from "../config/resolve.ts";
 import type { Config } from "../config/schema.ts";
 import type { AgentSettings, Settings } from "../config/settings.ts";
-import { suggest } from "../config/suggest.ts";
+import { nearest } from "../config/suggest.ts";
 import { SetupError } from "../core/errors.ts";
 
 /**
@@ -13,14 +13,13 @@ export function crewSettings(config: Config, env: NodeJS.ProcessEnv): Settings {
     const { architect: agent } = resolveAgents(config, env, { architect: name, executor: name }).agents;
     return agent ? [[name, agent] as const] : [];
   });
-  const sandbox = config.sandbox === true ? {} : config.sandbox;
   return {
     agents: Object.fromEntries(agents),
     limits: resolveLimits(config),
     directory: ".",
     remote: config.remote ?? null,
     install: null,
-    sandbox: sandbox !== false && { network: false, read: [], env: [], ...sandbox },
+    ...resolveReach(config),
     gates: [],
     fix: null,
     coverage: null,
@@ -37,8 +36,9 @@ export function agentNamed({ agents }: Settings, name: string): AgentSettings | 
 /** A warning for each name that is taken for a person's but is close to an agent's. */
 export function misspellings({ agents }: Pick<Settings, "agents">, names: readonly string[]): string[] {
   return [...new Set(names)].flatMap((name) => {
-    const hint = Object.hasOwn(agents, name) ? "" : suggest(name, Object.keys(agents));
-    return hint.endsWith("?") ? `"${name}" is not under "agents", so it is taken for a person. ${hint}` : [];
+    const meant = nearest(name, Object.keys(agents));
+    if (meant === undefined || Object.hasOwn(agents, name)) return [];
+    return `"${name}" is not under "agents", so it is taken for a person. Did you mean "${meant}"?`;
   });
 }
 

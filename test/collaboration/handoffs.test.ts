@@ -71,7 +71,7 @@ describe("between people", () => {
     const design = await handoffs.create({
       from: "analyst",
       to: "architect",
-      creates: ["PLAN.md"],
+      creates: ["./PLAN.md"],
       ...terms,
     });
     const ux = await handoffs.create({

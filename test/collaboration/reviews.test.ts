@@ -102,10 +102,12 @@ it("asks its models at the same time, and cancels the one that is no longer need
 });
 
 it("counts no vote for a model that fails, and lets a person vote in its place", async () => {
-  const { reviews, save } = await collaborating({
+  const { reviews, save, git, commit, models } = await collaborating({
     config: { agents: { security: model } },
     script: () => rejection(401, "Bad key"),
   });
+  git("switch", "--quiet", "--create", "work");
+  commit({ "portal.md": "New." });
   save({ "huge.md": "x".repeat(6 * 2 ** 20) });
   await expect(
     reviews.request({ ...asked, reviewers: ["security"], artifacts: ["huge.md"] }),
@@ -115,6 +117,7 @@ it("counts no vote for a model that fails, and lets a person vote in its place",
     status: "pending",
     trouble: expect.stringContaining("security could not vote"),
   });
+  expect(models.requests[0].prompt).toMatch(/has changed\s+- portal.md/);
   expect((await reviews.submit(id, "security", yes)).status).toBe("approved");
 });
 

@@ -28,7 +28,7 @@ export function addReview(program: Command, cli: Cli): void {
   withArtifacts(review.command("request"))
     .description("open a review of the artifacts, or of the current commit; this calls no model")
     .requiredOption("--from <name>", "who asks")
-    .requiredOption("--reviewers <names...>", "agents of the config, or people")
+    .requiredOption("--reviewers <names...>", "agents of the config, or people", addNames)
     .requiredOption("--subject <text>", "what it is about")
     .option("--min-approvals <n>", "how many must approve (default: all)", positiveInteger)
     .option("--criteria <texts...>", "what to judge it by")
@@ -111,4 +111,9 @@ function exitBy(cli: Cli, review: ReviewView): ReviewView {
   if (review.blocking) cli.exitCode = codes[review.status];
   if (cli.interrupted) cli.exitCode = exitCodes.interrupted;
   return review;
+}
+
+/** Names may be parted by commas as well as spaces. */
+function addNames(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(",").filter((name) => name.trim() !== "")];
 }

@@ -73,8 +73,8 @@ export async function loadScenario(wanted: string, cwd: string): Promise<Scenari
   const names = await shippedNames();
   if (names.includes(wanted)) return readScenario(join(shippedFolder, `${wanted}.yaml`), wanted);
   const path = resolve(cwd, wanted);
-  const file = [join(path, "challenge.yaml"), path].find((candidate) => existsSync(candidate));
-  if (!file) throw new SetupError(`There is no challenge "${wanted}". ${suggest(wanted, names)}`);
+  const file = /\.(ya?ml|json)$/i.test(path) ? path : join(path, "challenge.yaml");
+  if (!existsSync(file)) throw new SetupError(`There is no challenge "${wanted}". ${suggest(wanted, names)}`);
   return readScenario(file, wanted);
 }
 

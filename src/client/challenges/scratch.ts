@@ -71,5 +71,10 @@ export async function runInScratch(
   const assignment = await assign(project, { task }, overrides);
   const { maxCostUsd } = assignment.settings.limits;
   const run = await project.engine.start(workflow, assignment, { maxCostUsd });
-  return { assignment, ...(await followRun(project, run, { onUpdate, signal })) };
+  const { result } = await followRun(project, run, { onUpdate, signal });
+  const { reason } = result;
+  if (!reason?.message.includes("--retry")) return { assignment, result };
+  // A scratch run goes with its Redis, so it cannot be continued.
+  const message = `${reason.message} (A challenge has no --retry: repeat the command instead.)`;
+  return { assignment, result: { ...result, reason: { ...reason, message } } };
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Settings } from "../../config/settings.ts";
 import { suggest } from "../../config/suggest.ts";
 import { SetupError } from "../../core/errors.ts";
+import { artifactName } from "../../steps/artifacts/artifact.ts";
 import type { ArtifactSource } from "../../steps/artifacts/send.ts";
 import { agentNamed, crewSettings, misspellings } from "../../steps/crew.ts";
 import {
@@ -12,8 +13,8 @@ import {
   type Terms,
 } from "../../steps/handoff/terms.ts";
 import type { Project } from "../project.ts";
-import { baseOf, gateSettingsAt } from "../settings.ts";
-import { currentCommit, intakeOf, name, noteLeftOut, refuseUnstored, texts } from "./intake.ts";
+import { gateSettingsAt } from "../settings.ts";
+import { currentCommit, forkPoint, intakeOf, name, noteLeftOut, refuseUnstored, texts } from "./intake.ts";
 
 export interface HandoffRequest
   extends Pick<Terms, "from" | "to">, Partial<Omit<Terms, "from" | "to" | "checks" | "artifacts">> {
@@ -36,9 +37,9 @@ const termsSchema = z.strictObject({
     .prefault({}),
   checkFirst: z.boolean().default(false),
   fallback: name.nullable().default(null),
-  creates: texts,
+  creates: z.array(artifactName).default([]),
   context: z.record(z.string(), z.unknown()).default({}),
-  priority: z.enum(priorities).default("normal"),
+  priority: z.string().toLowerCase().pipe(z.enum(priorities)).default("normal"),
   deadline: z
     .union(
       [z.iso.date(), z.iso.datetime({ offset: true })],
@@ -92,10 +93,6 @@ function needsCheckout({ checks, manual, to }: Terms, settings: Settings): boole
 
 function judgesChange({ gates, coverage }: Checks): boolean {
   return gates.length > 0 || coverage !== null;
-}
-
-async function forkPoint(project: Project, commit: string): Promise<string> {
-  return (await project.repository.mergeBase((await baseOf(project)).commit, commit)) ?? commit;
 }
 
 function checkKnown(checks: Checks, { gates, coverage }: Pick<Settings, "gates" | "coverage">): void {

@@ -78,3 +78,8 @@ export async function currentCommit(project: Project, settings: Settings, share:
   if (share) await project.repository.keep("bases", commit, settings.remote);
   return commit;
 }
+
+/** Where a commit's branch left the base. */
+export async function forkPoint(project: Project, commit: string): Promise<string> {
+  return (await project.repository.mergeBase((await baseOf(project)).commit, commit)) ?? commit;
+}

@@ -1,4 +1,6 @@
 import { createHash } from "node:crypto";
+import { posix } from "node:path";
+import { z } from "zod";
 import type { Contents } from "../../core/contents.ts";
 import { SetupError } from "../../core/errors.ts";
 
@@ -23,6 +25,13 @@ export interface Artifact {
 export function isPlainName(name: string): boolean {
   return !/[\\\p{Cc}]/u.test(name) && name.split("/").every((part) => !/^(\.{0,2}|\.git)$/i.test(part));
 }
+
+/** A name as a person types it. */
+export const artifactName = z
+  .string()
+  .trim()
+  .overwrite((path) => posix.normalize(path.replaceAll("\\", "/")).normalize())
+  .refine(isPlainName, 'must be the relative path of a file, without ".." or ".git"');
 
 export async function storeArtifact(contents: Contents, name: string, bytes: Buffer): Promise<Artifact> {
   const stored = bytes.length <= maxStoredBytes;

@@ -6,7 +6,7 @@ import { fail } from "../../core/results.ts";
 import { step } from "../../core/step.ts";
 import { done, workflow } from "../../core/workflow.ts";
 import type { Artifact } from "../artifacts/artifact.ts";
-import { section, sections } from "../briefing.ts";
+import { bullets, section, sections } from "../briefing.ts";
 import { inputOf } from "../crew.ts";
 import { type Ballot, objectionsOf, type Panel } from "./ballot.ts";
 import { panelBranches, poll } from "./poll.ts";
@@ -16,6 +16,8 @@ export interface Revision {
   readonly commit: string;
   readonly artifacts: readonly Artifact[];
   readonly notes: string;
+  /** For the models that review a commit: the files that its branch has changed. */
+  readonly changed: readonly string[];
 }
 
 export interface ReviewInput {
@@ -46,12 +48,13 @@ const vote = step({
   branches: panelBranches,
   async run(context: StepContext<ReviewInput>) {
     const { settings, from, subject } = context.input;
-    const { commit, notes } = revisionOf(context);
+    const { commit, notes, changed } = revisionOf(context);
     const ballot = ballotOf(context);
     const prompt = sections(
       `${context.runId}: ${subject}`,
       `${from} asks for your review.`,
       section("Notes", notes),
+      section("Files that the work has changed", bullets(changed)),
     );
     const count = await poll(context, ballot, async () => ({
       settings,

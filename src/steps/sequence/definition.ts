@@ -1,14 +1,10 @@
-import { posix } from "node:path";
 import { z } from "zod";
 import { suggest } from "../../config/suggest.ts";
-import { isPlainName } from "../artifacts/artifact.ts";
+import { artifactName } from "../artifacts/artifact.ts";
 
 const maxStages = 100;
 
 const text = z.string().trim().min(1, "must not be empty");
-const file = text
-  .overwrite((path) => posix.normalize(path.replaceAll("\\", "/")).normalize())
-  .refine(isPlainName, 'must be the relative path of a file, without ".." or ".git"');
 
 /** One item needs no list round it, and a key with nothing after it is an empty list. */
 const listOf = (item: z.ZodString) =>
@@ -24,8 +20,8 @@ const stageSchema = z.strictObject({
   /** Stands in if the config has no `agent`. Without it, that name is a person. */
   otherwise: text.optional(),
   instructions: text.optional(),
-  requires: listOf(file),
-  creates: listOf(file),
+  requires: listOf(artifactName),
+  creates: listOf(artifactName),
   /** What the stage works on, in words. */
   transforms: listOf(text),
   criteria: listOf(text),
@@ -38,7 +34,7 @@ export const sequenceSchema = z
     /** Runs on a task, and ends with the gates and a branch. */
     task: z.boolean().default(false),
     /** Files of the project that stages may require. */
-    given: listOf(file),
+    given: listOf(artifactName),
     agents: z
       .array(stageSchema)
       .min(1, "must list a stage")
