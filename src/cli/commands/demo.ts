@@ -22,7 +22,7 @@ export function addDemo(program: Command, cli: Cli, execute: Execute): void {
           cli.say(`\n$ greenbranch ${args.join(" ")}`);
           const code = await execute(args, inDemo);
           cli.exitCode = pilot && (await wentAsScripted(demo.root)) ? exitCodes.passed : code;
-          cli.say(`\nTo look at it, first: cd ${shellWord(demo.root)}`);
+          if (code !== exitCodes.usage) cli.say(`\nTo look at it, first: cd ${shellWord(demo.root)}`);
         };
         await (dashboard ? serveDashboard(inDemo, {}, play) : play());
       } finally {
