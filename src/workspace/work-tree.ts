@@ -52,8 +52,7 @@ export class WorkTree {
   async reset(tree: string, spared: readonly string[]): Promise<void> {
     try {
       await this.#update(tree, spared);
-    } catch (error) {
-      if (error instanceof SetupError) throw error;
+    } catch {
       // A killed git leaves locks, a command may leave unreadable folders, and a partial clone lacks blobs.
       await Promise.all([remove(this.root), remove(this.#place.state), this.#fetchBlobs(tree)]);
       await this.#update(tree, []);
