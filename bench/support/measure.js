@@ -57,6 +57,6 @@ function median(values) {
   return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
 }
 
-function rounded(value) {
+export function rounded(value) {
   return typeof value === "number" ? Number(value.toFixed(value < 100 ? 2 : 0)) : value;
 }
