@@ -1,3 +1,4 @@
+import { SECRET_NAME } from "../config/keys.ts";
 import { Git } from "../workspace/git.ts";
 import type { Redactor } from "../workspace/redactor.ts";
 import { findSecrets, keysIn } from "../workspace/secrets.ts";
@@ -5,9 +6,12 @@ import type { Place } from "./place.ts";
 
 /** The variables that the config names as holding a key. */
 export function keyVariablesOf({ config }: Place): string[] {
-  return Object.values(config.agents ?? {}).flatMap(
-    (agent) => (typeof agent === "object" && "apiKeyEnv" in agent && agent.apiKeyEnv) || [],
-  );
+  return Object.values(config.agents ?? {}).flatMap((agent) => {
+    if (typeof agent === "string") return [];
+    if (!("model" in agent)) return agent.env?.filter((name) => SECRET_NAME.test(name)) ?? [];
+    const models = [agent, agent.fallback ?? []].flat();
+    return models.flatMap((model) => (typeof model === "object" && model.apiKeyEnv) || []);
+  });
 }
 
 /** Hides the keys of this machine and the values of the repository's `.env` files. */

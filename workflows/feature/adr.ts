@@ -42,7 +42,7 @@ function decisionOf({ stakeholders }: Task, { conflicts, stakeholderNotes }: Adr
   return { ...decision, markdown: renderDecision(stakeholders, decision) };
 }
 
-export function commitMessage(assignment: Assignment, adr: Adr): string {
+export function commitMessage({ task }: Assignment, adr: Adr): string {
   const title = oneLine(adr.title)
     .replace(/\.$/, "")
     .replace(/^\p{Lu}(?=\p{Ll}+\b)/u, (initial) => initial.toLowerCase());
@@ -50,7 +50,7 @@ export function commitMessage(assignment: Assignment, adr: Adr): string {
     .slice(0, maxSubjectLength)
     .join("")
     .trimEnd();
-  return sections(subject, `The design is in ${adrPath(assignment)}.`, `Task: ${assignment.task.id}`);
+  return sections(subject, `Task: ${task.id}`);
 }
 
 function oneLine(text: string): string {
