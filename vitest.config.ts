@@ -8,7 +8,8 @@ export default defineConfig({
     // The tests mostly wait for processes of their own, so one worker a core would leave the cores idle.
     maxWorkers: Math.max(4, availableParallelism()),
     // Deadlines only catch hangs: the tests run real servers, installs and gates on small machines.
-    testTimeout: 180_000,
+    testTimeout: 600_000,
     hookTimeout: 180_000,
+    expect: { poll: { timeout: 60_000 } },
   },
 });

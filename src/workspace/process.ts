@@ -83,7 +83,10 @@ function launch(
   return child;
 }
 
+const stopped = new WeakSet<ChildProcess>();
+
 function stop(child: ChildProcess): void {
+  stopped.add(child);
   child.stdio[3]?.destroy();
 }
 
@@ -108,8 +111,11 @@ async function outcomeOf(
     Math.min(timeoutMs, LONGEST_TIMER_MS),
   );
   signal?.addEventListener("abort", end);
+  let exitCode: number | null;
   try {
     await once(child, "exit");
+    // A wrapper may outlive its stopped child by a moment, and report that as a code of its own.
+    exitCode = stopped.has(child) ? null : child.exitCode;
   } finally {
     clearTimeout(deadline);
     signal?.removeEventListener("abort", end);
@@ -123,7 +129,7 @@ async function outcomeOf(
   clearTimeout(drain);
 
   const durationMs = Math.round(performance.now() - started);
-  return { exitCode: timedOut ? null : child.exitCode, timedOut, ...output.finish(redactor), durationMs };
+  return { exitCode, timedOut, ...output.finish(redactor), durationMs };
 }
 
 /** The result of a command that was not run, and why. */

@@ -169,6 +169,7 @@ describe("a context overflow", () => {
     const { runAs, requests } = await setUp(inOrder(reply(read("a.txt")), tooLong));
     expect((await runAs()).reason).toEqual({
       code: "provider",
+      isolated: true,
       message: expect.stringContaining("larger context"),
     });
     expect(requests).toHaveLength(3);

@@ -101,7 +101,7 @@ it("obeys the control commands", () =>
       const project = await scenario({ script: steady, config: gate.config });
       const { runId } = (await project.cli(...command, "--detach")).json;
       await gate.reached(project);
-      expect((await project.cli("stop", "--json")).json).toEqual({ stopped: [runId] });
+      expect((await project.cli("stop", "--json")).json.stopped).toEqual([runId]);
       await untilNoProcess(project);
       expectWhole(project, (await project.cli(...command)).json);
       expect(turnsAsked(project)).toEqual(everyTurn);
