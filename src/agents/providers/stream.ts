@@ -63,7 +63,10 @@ export async function streamAnswer(
       model: connection.model,
       providerOptions: connection.providerOptions,
       system: { role: "system", content: question.system, providerOptions: connection.systemOptions },
-      messages: question.messages,
+      // The SDK validates `messages` on every call, which in a long conversation costs more than all else.
+      // So it is given the newest turn there, and the whole conversation to send.
+      messages: question.messages.slice(-2),
+      prepareStep: () => ({ messages: question.messages }),
       tools: toolSet(question.tools, connection.strictTools),
       maxOutputTokens: limits.maxOutputTokens,
       maxRetries: 0,
