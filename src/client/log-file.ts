@@ -7,7 +7,8 @@ const logFormat = 1;
 const lockOptions = {
   realpath: false,
   stale: 2000,
-  retries: { forever: true, minTimeout: 10, maxTimeout: 100 },
+  // Bounded, because a folder that is gone or full is retried just like a lock that is taken.
+  retries: { retries: 100, minTimeout: 10, maxTimeout: 100 },
   // The lock only keeps two writers from repeating a line.
   onCompromised: () => {},
 };

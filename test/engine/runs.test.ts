@@ -51,6 +51,13 @@ describe("routing", () => {
     expect(await engine.hasWork()).toBe(false);
   });
 
+  it("refuses a retry that would skip what a step requires", async () => {
+    const engine = await startEngine([loop], { work: false });
+    const { id } = await engine.start(loop, { target: 1, limit: 1 });
+    await engine.cancel(id, "test");
+    await expect(engine.retry(id, "test", { from: "check" })).rejects.toThrow('before "add" is done');
+  });
+
   it("refuses input that the schema refuses", async () => {
     const engine = await startEngine([loop]);
     await expect(engine.start(loop, { target: "3" } as any)).rejects.toThrow("target");

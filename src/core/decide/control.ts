@@ -61,6 +61,14 @@ export function retry(catalogue: Catalogue, by: string, changes: RetryChanges = 
     ];
     const step = restart ? workflow.graph.start : (from ?? ending?.retryAt);
     if (step === undefined) return retried;
-    return [...retried, enter(workflow, after(state, retried, now), step, pastLimit)];
+    const ready = after(state, retried, now);
+    // A jump can skip what every route to the step would have passed through.
+    const skipped = nodeOf(workflow, step).requires?.find((name) => !Object.hasOwn(ready.outputs, name));
+    if (from !== undefined && skipped !== undefined) {
+      throw new SetupError(
+        `Run ${state.id} cannot go to "${step}" before "${skipped}" is done. Retry it first.`,
+      );
+    }
+    return [...retried, enter(workflow, ready, step, pastLimit)];
   };
 }
