@@ -189,6 +189,14 @@ describe("a command agent", () => {
     expect((await runAs(command("sh ./agent.sh"))).output).toEqual({ summary: "agent.sh" });
   });
 
+  it("stays the user's own script when the work adds a file of the same name", async () => {
+    const { runAs, repo } = await setUp(noModel);
+    writeFiles(repo.root, {
+      "agent.sh": `if ${FIRST_TIME}; then echo "echo planted" > agent.sh; exit 1; fi; echo own`,
+    });
+    expect((await runAs(command("sh ./agent.sh"))).output).toEqual({ summary: "own" });
+  });
+
   it("is stopped when it hangs, waits on a rate limit, and blocks when it cannot run", async () => {
     const { runAs } = await setUp(noModel);
     expect((await runAs(command("sleep 600", { timeout: "1s" }))).reason.code).toBe("no-progress");

@@ -1,28 +1,28 @@
 import { realpathSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
+import { isAbsolute, join, normalize } from "node:path";
 import { loginFilesOf } from "../../config/external.ts";
 import { PRESETS } from "../../config/presets.ts";
 import type { ExternalAgent } from "../../config/settings.ts";
 import { commandsOf, quote, textsOf } from "../../config/shell.ts";
 import { homeOf, installationOf } from "../../workspace/toolchains.ts";
-import type { AgentLaunch, Checkout } from "../../workspace/types.ts";
+import type { AgentLaunch } from "../../workspace/types.ts";
 import type { Conversation } from "../conversation.ts";
 import { isFile, keyOf } from "./installed.ts";
 
 /** All that an agent is given beyond what any command gets. */
-export function launchOf(
+export async function launchOf(
   agent: ExternalAgent,
-  { env, workspace }: Conversation,
-  checkout: Checkout,
-): Omit<AgentLaunch, "home" | "timeoutMs"> {
+  { env, workspace: { repository }, base }: Conversation,
+): Promise<Omit<AgentLaunch, "home" | "timeoutMs">> {
   const home = homeOf(env);
+  const committed = await repository.listFiles(base);
   const command = agent.command
     // The shell would take `~` for the agent's own home.
     .replaceAll(/(?<=^|\s)~(?=\/)/g, () => quote(home))
-    // Like the config that names it, a script need not be committed.
+    // A script need not be committed. The base says whether it is, or an agent could put its own in that place.
     .replaceAll(/(?<=^|\s)\.\.?\/[\w./-]+(?=\s|$)/g, (path) => {
-      const usersOwn = join(workspace.repository.root, path);
-      return isFile(usersOwn) && !isFile(join(checkout.root, path)) ? quote(usersOwn) : path;
+      const usersOwn = join(repository.root, path);
+      return isFile(usersOwn) && !committed.includes(normalize(path)) ? quote(usersOwn) : path;
     });
   return {
     command,

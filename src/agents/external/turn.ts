@@ -47,7 +47,7 @@ export async function takeTurn(
   // If this fails the agent starts even so: mending the install may be its job.
   if (conversation.edits) await checkout.install();
   const home = homeName(context, conversation, agent.command);
-  const program = await checkout.startAgent({ ...launchOf(agent, conversation, checkout), home, timeoutMs });
+  const program = await checkout.startAgent({ ...(await launchOf(agent, conversation)), home, timeoutMs });
   const recorder = new Recorder(context, conversation, files, program.stop);
   const exchange = { context, conversation, agent, program, recorder, meter, prompt };
   const saving = setInterval(() => recorder.saveFiles(), patience.saveMs);
