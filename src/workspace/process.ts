@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { type ChildProcess, type IOType, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
-import { OWN_SECRETS } from "../config/keys.ts";
 import { BoundedOutput } from "./output.ts";
 import { Redactor } from "./redactor.ts";
 import { keysIn } from "./secrets.ts";
@@ -139,5 +138,5 @@ export function refusal(reason: string): CommandResult {
 
 /** Runs one of the user's own shell commands, unconfined and with the environment given. */
 export async function runOnHost(command: string, options: ProcessOptions): Promise<CommandResult> {
-  return runProcess(["/bin/sh", "-c", command], new Redactor(keysIn(options.env, OWN_SECRETS)), options);
+  return runProcess(["/bin/sh", "-c", command], new Redactor(keysIn(options.env)), options);
 }

@@ -4,11 +4,17 @@ const REDACTED = "[redacted]";
 export class Redactor {
   /** The length of the longest text that is replaced. */
   readonly longest: number;
+  readonly #secrets: readonly string[];
   readonly #spellings: readonly string[];
 
-  constructor(secrets: Iterable<string>) {
-    this.#spellings = [...new Set([...secrets].flatMap(spellingsOf))];
+  constructor(secrets: readonly string[]) {
+    this.#secrets = secrets;
+    this.#spellings = [...new Set(secrets.flatMap(spellingsOf))];
     this.longest = this.#spellings.reduce((most, { length }) => Math.max(most, length), 0);
+  }
+
+  with(more: readonly string[]): Redactor {
+    return new Redactor([...this.#secrets, ...more]);
   }
 
   redact(text: string): string {

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { dirname, isAbsolute, join } from "node:path";
 import { pathFolders } from "./paths.ts";
+import { passwordIn } from "./secrets.ts";
 import { homeOf } from "./toolchains.ts";
 
 /** The user's own settings for package registries, which may hold credentials. Only installs get them. */
@@ -28,6 +29,7 @@ const REGISTRY_VARIABLES =
 const DEFAULT_HOSTS = ["registry.npmjs.org", "registry.yarnpkg.com"];
 
 const CREDENTIAL = /(?:_auth|token|password)["']?[ \t]*[=:][ \t]*["']?([^\s"'$]+)/gi;
+const URL_WITH_LOGIN = /https?:\/\/[^\s"'/]+@[^\s"'/]+/g;
 
 export function cargoHome(env: NodeJS.ProcessEnv): string {
   return env.CARGO_HOME ?? join(homeOf(env), ".cargo");
@@ -73,7 +75,10 @@ export async function readRegistrySettings(env: NodeJS.ProcessEnv): Promise<Regi
     paths: paths.map(([, path = ""]) => path.trim()).filter(isAbsolute),
     variables,
     hosts: [...DEFAULT_HOSTS, ...hostsIn(assignments)],
-    credentials: [...assignments.matchAll(CREDENTIAL)].map(([, value = ""]) => value),
+    credentials: [
+      ...[...assignments.matchAll(CREDENTIAL)].map(([, value = ""]) => value),
+      ...(assignments.match(URL_WITH_LOGIN) ?? []).flatMap(passwordIn),
+    ],
   };
 }
 

@@ -2,6 +2,8 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { unescape } from "node:querystring";
 import { parseEnv } from "node:util";
+import { KEY_VARIABLES as PROVIDER_KEYS, OWN_SECRETS } from "../config/keys.ts";
+import { PRESETS } from "../config/presets.ts";
 import type { Git } from "./git.ts";
 import { NEVER_COMMITTED } from "./ignored.ts";
 import { digest } from "./paths.ts";
@@ -9,16 +11,10 @@ import { Redactor } from "./redactor.ts";
 
 /** No command of a project is given these, whatever the config says. */
 export const KEY_VARIABLES = [
-  "ANTHROPIC_API_KEY",
-  "ANTHROPIC_AUTH_TOKEN",
-  "GOOGLE_API_KEY",
-  "GEMINI_API_KEY",
+  ...Object.values(PROVIDER_KEYS).flat(),
+  ...Object.values(PRESETS).flatMap(({ keys }) => keys),
   "GOOGLE_GENERATIVE_AI_API_KEY",
-  "OPENAI_API_KEY",
-  "CLAUDE_CODE_OAUTH_TOKEN",
-  "CODEX_API_KEY",
-  "GREENBRANCH_WEBHOOK_URL",
-  "GREENBRANCH_DASHBOARD_TOKEN",
+  ...OWN_SECRETS,
 ];
 
 const MIN_LENGTH = 8;
@@ -53,7 +49,7 @@ export function isWorthHiding(value: string): boolean {
   return value.length >= MIN_LENGTH && !COMMONPLACE.test(value);
 }
 
-function passwordIn(url: string): string[] {
+export function passwordIn(url: string): string[] {
   const password = /:\/\/[^:/\s]*:(\S+)@/.exec(url)?.[1];
   // A password too short to hide wherever it stands is still hidden in its URL.
   return password ? [password, unescape(password), ...(isWorthHiding(password) ? [] : [url])] : [];

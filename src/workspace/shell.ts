@@ -1,5 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { SECRET_NAME } from "../config/keys.ts";
 import type { SandboxSettings } from "../config/settings.ts";
 import { furnishInstallHome, furnishScratchHome, openAgentHome } from "./homes.ts";
 import { takeStamps } from "./install/stamps.ts";
@@ -10,6 +11,7 @@ import type { Redactor } from "./redactor.ts";
 import { PROXY_VARIABLES, type RegistrySettings, sharedRegistryFiles } from "./registry-settings.ts";
 import type { Confinement } from "./sandbox-rules.ts";
 import { sandboxPrefix } from "./sandbox.ts";
+import { keysIn } from "./secrets.ts";
 import { findToolchains, homeOf, LOCATION_VARIABLES } from "./toolchains.ts";
 import type { AgentLaunch, CommandResult, Repository, RunningAgent } from "./types.ts";
 
@@ -109,7 +111,11 @@ export class Shell {
     directory: string,
     env: NodeJS.ProcessEnv,
   ): Promise<CommandResult> {
-    const result = await this.#start(await this.#installerLaunch(), argv, directory, { env });
+    const launch = await this.#installerLaunch();
+    // Only the base knows which variables its own registry settings name.
+    const named = Object.keys(env).filter((name) => SECRET_NAME.test(name));
+    const redactor = this.#host.redactor.with(keysIn(env, named));
+    const result = await this.#start(launch, argv, directory, { env, redactor });
     // The next command's home must lead to what has just been downloaded.
     this.#ordinary = undefined;
     return result;
@@ -155,12 +161,12 @@ export class Shell {
     launch: Launch,
     argv: readonly string[],
     directory: string,
-    options: { timeoutMs?: number; stdin?: string; env?: NodeJS.ProcessEnv },
+    options: { timeoutMs?: number; stdin?: string; env?: NodeJS.ProcessEnv; redactor?: Redactor },
   ): Promise<CommandResult> {
     const { root, signal } = this.#place;
     return runProcess(
       [...launch.prefix, ...inDirectory(join(root, directory)), ...argv],
-      this.#host.redactor,
+      options.redactor ?? this.#host.redactor,
       {
         cwd: root,
         env: { ...launch.env, ...options.env },

@@ -1,7 +1,7 @@
 import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { isExternal, loginFilesOf } from "../config/external.ts";
-import { OWN_SECRETS, SECRET_NAME } from "../config/keys.ts";
+import { SECRET_NAME } from "../config/keys.ts";
 import type { Settings, WorkspaceSettings } from "../config/settings.ts";
 import { SetupError } from "../core/errors.ts";
 import { openCheckout } from "./checkout.ts";
@@ -10,7 +10,7 @@ import { tokensIn } from "./logins.ts";
 import { claimSlot, projectFolder } from "./pool.ts";
 import { readRegistrySettings } from "./registry-settings.ts";
 import { probeSandbox } from "./sandbox-probe.ts";
-import { findSecrets, isWorthHiding, KEY_VARIABLES, keysIn } from "./secrets.ts";
+import { findSecrets, isWorthHiding, KEY_VARIABLES, keysIn, passwordIn } from "./secrets.ts";
 import type { Host } from "./shell.ts";
 import { homeOf } from "./toolchains.ts";
 import type { Repository, Workspace } from "./types.ts";
@@ -36,7 +36,7 @@ export async function openWorkspace({
   await mkdir(cacheDirectory, { recursive: true, mode: 0o700 });
   const project = await realpath(projectFolder(home, repository));
 
-  const withheld = [...KEY_VARIABLES, ...secretEnv, ...OWN_SECRETS];
+  const withheld = [...KEY_VARIABLES, ...secretEnv];
   const keyless = Object.fromEntries(Object.entries(env).filter(([name]) => !withheld.includes(name)));
   const registry = await readRegistrySettings(keyless);
   const asked = [...(settings.env ?? []), ...(settings.sandbox ? settings.sandbox.env : [])];
@@ -44,8 +44,12 @@ export async function openWorkspace({
   const logins = Object.values(settings.agents ?? {})
     .filter(isExternal)
     .flatMap((agent) => loginFilesOf(agent).copied);
-  const tokens = [...registry.credentials, ...(await tokensIn(homeOf(env), logins))];
-  const keys = [...keysIn(env, [...secretEnv, ...OWN_SECRETS, ...passedOn]), ...tokens.filter(isWorthHiding)];
+  const tokens = [
+    ...registry.credentials,
+    ...asked.flatMap((name) => passwordIn(env[name] ?? "")),
+    ...(await tokensIn(homeOf(env), logins)),
+  ];
+  const keys = [...keysIn(env, [...secretEnv, ...passedOn]), ...tokens.filter(isWorthHiding)];
   const secrets = await findSecrets(new Git(repository.root, keyless), repository.root, keys);
   const host: Host = {
     repository,

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { BoundedOutput } from "../../src/workspace/output.ts";
 import { Redactor } from "../../src/workspace/redactor.ts";
+import { keysIn } from "../../src/workspace/secrets.ts";
 import { createRepo, workspaceFor, writeFiles } from "../support/repo.ts";
 import { lease } from "./support.ts";
 
@@ -54,6 +55,26 @@ test("without the sandbox, `env` passes variables on, but never a provider's key
   Object.assign(repo.env, { WANTED: "yes", APP_TOKEN: "token-of-the-app" });
   const checkout = await lease(repo, { sandbox: false, env: ["WANTED", "APP_TOKEN", "ANTHROPIC_API_KEY"] });
   expect((await checkout.sh("echo $WANTED $APP_TOKEN $ANTHROPIC_API_KEY")).output).toBe("yes [redacted]\n");
+});
+
+test("a password in a registry's URL or in a variable that is passed on is redacted", async () => {
+  const repo = createRepo({}, { env: { DATABASE_URL: "postgres://app:database-word@db/app" } });
+  writeFiles(repo.env.HOME!, { ".pip/pip.conf": "index-url = https://me:index-word@example.com/simple" });
+  const workspace = await workspaceFor(repo, { env: ["DATABASE_URL"] });
+  expect(workspace.redact("database-word index-word example.com")).toBe("[redacted] [redacted] example.com");
+});
+
+test("an install's output hides the token that the project's own settings name", async () => {
+  const repo = createRepo(
+    { ".npmrc": "//example.com/:_authToken=${NPM_TOKEN}" },
+    { env: { NPM_TOKEN: "token-of-the-registry" } },
+  );
+  const install = { command: "echo $NPM_TOKEN", manager: null, directory: "." };
+  expect((await (await lease(repo, { install, sandbox: false })).install())?.output).toBe("[redacted]\n");
+});
+
+test("the git token is a key wherever keys are looked for", () => {
+  expect(keysIn({ GREENBRANCH_GIT_TOKEN: "dummy-git-token" })).toEqual(["dummy-git-token"]);
 });
 
 test("secrets that overlap leave no part of either", () => {
