@@ -5,6 +5,7 @@ import type { WorkspaceSettings } from "../config/settings.ts";
 import { whileFrozen } from "./freeze.ts";
 import { borrowHistory, writeGitDirectory } from "./git-directory.ts";
 import { Git } from "./git.ts";
+import type { Host } from "./host.ts";
 import { exactPattern, LOCK_FILES, NEVER_COMMITTED } from "./ignored.ts";
 import { InstalledFiles } from "./install/installed-files.ts";
 import { Installer } from "./install/installer.ts";
@@ -12,7 +13,7 @@ import { ifPresent, remove } from "./paths.ts";
 import type { Slot } from "./pool.ts";
 import { refusal } from "./process.ts";
 import type { Redactor } from "./redactor.ts";
-import { type Host, Shell } from "./shell.ts";
+import { Shell } from "./shell.ts";
 import { presentFiles, snapshot } from "./snapshot.ts";
 import type { Checkout, LeaseRequest } from "./types.ts";
 import { WorkTree } from "./work-tree.ts";
@@ -51,10 +52,20 @@ export async function openCheckout(
   const locks = LOCK_FILES.map((name) => posix.join(settings.install?.directory ?? settings.directory, name));
   const ignored = () => [...files.roots, ...locks].map(exactPattern);
   const capture = (wanted?: (path: string) => boolean) => snapshot(tree, ignored(), committed, wanted);
-  const shell = new Shell(host, { root, scratch, objects, signal });
+  const shell = new Shell(host, { root, scratch, objects }, signal);
   const installer =
     settings.install &&
-    new Installer({ host, tree, files, shell, base: request.base, signal, show, capture }, settings.install);
+    new Installer({
+      host,
+      settings: settings.install,
+      tree,
+      files,
+      shell,
+      base: request.base,
+      signal,
+      show,
+      capture,
+    });
   await show(request.commit);
 
   // Nothing may still be at work in the folder, or start there, once it is another attempt's.
@@ -80,7 +91,7 @@ export async function openCheckout(
           installer?.add(names, settings.directory) ??
           refusal("This project installs nothing, so packages cannot be added."),
       ),
-    run: (command, options) => whileLeased(() => shell.run(command, settings.directory, options)),
+    run: (command, { timeoutMs }) => whileLeased(() => shell.run(command, settings.directory, timeoutMs)),
     async startAgent(launch) {
       const starting = whileLeased(() => shell.startAgent(launch));
       const ended = whileLeased(async () => {

@@ -12,7 +12,6 @@ export interface ProcessOptions {
   readonly env: NodeJS.ProcessEnv;
   readonly timeoutMs: number;
   readonly signal?: AbortSignal | undefined;
-  readonly stdin?: string | undefined;
 }
 
 /**
@@ -44,9 +43,7 @@ export async function runProcess(
   options: ProcessOptions,
 ): Promise<CommandResult> {
   // Some tools search a piped stdin in place of their folder, even an empty one.
-  const input = options.stdin === undefined ? "ignore" : "pipe";
-  const child = launch(`${SUPERVISE} 2>&1`, argv, [input, "pipe", "ignore"], options);
-  child.stdin?.end(options.stdin);
+  const child = launch(`${SUPERVISE} 2>&1`, argv, ["ignore", "pipe", "ignore"], options);
   const result = await outcomeOf(child, child.stdout, redactor, options);
   options.signal?.throwIfAborted();
   return result;
@@ -56,11 +53,13 @@ export async function runProcess(
 export function startProcess(
   argv: readonly string[],
   redactor: Redactor,
-  options: Omit<ProcessOptions, "stdin">,
+  options: ProcessOptions,
 ): RunningProgram & { readonly pid: number | undefined } {
   const child = launch(SUPERVISE, argv, ["pipe", "pipe", "pipe"], options);
   const { pid, stdin, stdout, stderr } = child;
   assert(stdin && stdout);
+  // A program need not read its input.
+  stdin.on("error", () => {});
   return { pid, stdin, stdout, stop: () => stop(child), ended: outcomeOf(child, stderr, redactor, options) };
 }
 
@@ -71,15 +70,12 @@ function launch(
   { cwd, env, signal }: ProcessOptions,
 ): ChildProcess {
   signal?.throwIfAborted();
-  const child = spawn("/bin/sh", ["-c", script, "sh", ...argv], {
+  return spawn("/bin/sh", ["-c", script, "sh", ...argv], {
     cwd,
     env,
     detached: true,
     stdio: [...stdio, "pipe"],
   });
-  // A command need not read its input.
-  child.stdin?.on("error", () => {});
-  return child;
 }
 
 const stopped = new WeakSet<ChildProcess>();

@@ -121,7 +121,7 @@ export interface Checkout {
   /** Adds packages to the manifest and installs them without their lifecycle scripts. */
   addPackages(names: readonly string[]): Promise<CommandResult>;
   /** Runs a shell command in the sandbox, in the sub-project's directory. Rejects only when aborted. */
-  run(command: string, options: { timeoutMs: number; stdin?: string }): Promise<CommandResult>;
+  run(command: string, options: { timeoutMs: number }): Promise<CommandResult>;
   /** Starts an external agent in the sandbox, with the network. Snapshots can be taken while it runs. */
   startAgent(launch: AgentLaunch): Promise<RunningAgent>;
   /** Files that are tracked or not ignored, as they are now. */

@@ -6,12 +6,12 @@ import type { Settings, WorkspaceSettings } from "../config/settings.ts";
 import { SetupError } from "../core/errors.ts";
 import { openCheckout } from "./checkout.ts";
 import { Git } from "./git.ts";
+import type { Host } from "./host.ts";
 import { tokensIn } from "./logins.ts";
 import { claimSlot, projectFolder } from "./pool.ts";
 import { readRegistrySettings } from "./registry-settings.ts";
 import { probeSandbox } from "./sandbox-probe.ts";
 import { findSecrets, isWorthHiding, KEY_VARIABLES, keysIn, passwordIn } from "./secrets.ts";
-import type { Host } from "./shell.ts";
 import { homeOf } from "./toolchains.ts";
 import type { Repository, Workspace } from "./types.ts";
 

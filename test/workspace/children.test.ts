@@ -63,12 +63,9 @@ describe.each([
   });
 });
 
-test("input is closed unless given, and colour is stripped", async () => {
+test("input is closed, and colour is stripped", async () => {
   const checkout = await lease(createRepo({}));
   expect((await checkout.sh("cat; printf '\\033[31mred\\033[0m'")).output).toBe("red");
-  expect((await checkout.run("wc -c", { timeoutMs: 60_000, stdin: "x".repeat(300_000) })).output.trim()).toBe(
-    "300000",
-  );
   expect(await checkout.sh("x".repeat(200_000))).toMatchObject({
     exitCode: 1,
     output: expect.stringContaining("limited"),

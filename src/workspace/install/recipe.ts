@@ -2,9 +2,9 @@ import { readFile } from "node:fs/promises";
 import { posix } from "node:path";
 import type { InstallSettings } from "../../config/settings.ts";
 import type { Git } from "../git.ts";
+import type { Host } from "../host.ts";
 import { digest, isWithin } from "../paths.ts";
 import { hostsIn, variablesNamedIn } from "../registry-settings.ts";
-import type { Host } from "../shell.ts";
 import { listTree, type TreeEntry } from "../trees.ts";
 import { INSTALL_CONFIG, type Manager, MANAGERS } from "./managers.ts";
 import { lifecycleScripts } from "./manifests.ts";
@@ -12,6 +12,7 @@ import type { Step } from "./store.ts";
 
 /** What the user's own commit says about installing. */
 export interface Recipe {
+  readonly manager: Manager | null;
   readonly tree: string;
   readonly entries: readonly TreeEntry[];
   /** The same for any two commits that install the same. */
@@ -41,6 +42,7 @@ export async function readRecipe(
   const boot = await readFile("/proc/sys/kernel/random/boot_id", "utf8").catch(() => "");
   const dependsOnSource = !manager || ownSteps.length > 0;
   return {
+    manager,
     tree,
     entries,
     key: digest(settings, boot, process.version, host.sandbox === false, dependsOnSource ? tree : inputs),
