@@ -1,5 +1,6 @@
 import type { ModelMessage, ToolCallPart } from "ai";
 import { type Fact, type FactType, isFact } from "../core/facts.ts";
+import { isRecord } from "../workspace/json.ts";
 import {
   Prompted,
   Reminded,
@@ -121,8 +122,4 @@ function redactValue(value: unknown, redact: (text: string) => string): unknown 
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) => [redact(key), redactValue(item, redact)]),
   );
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -10,7 +10,7 @@ import { type Assignment, isAssignment } from "./assignment.ts";
 import { describeTask, projectBriefing, sections } from "./briefing.ts";
 import { commitEdits, type Edits, provision } from "./edits.ts";
 import { Ground, Head } from "./facts.ts";
-import { requireAgent, Host, workspaceOn } from "./host.ts";
+import { Host, requireAgent, workspaceOn } from "./host.ts";
 import { type AgentResponse, openRequest, replyTo, response, Sent } from "./messages.ts";
 
 /** A run as a prompt sees it. */

@@ -8,7 +8,7 @@ import type { Assignment } from "./assignment.ts";
 import { BaseJudged } from "./facts.ts";
 import { workspaceOf } from "./host.ts";
 
-type OnBase = Pick<Assignment, "settings" | "base">;
+export type OnBase = Pick<Assignment, "settings" | "base">;
 
 /** Runs the gates on the base, so that no agent is blamed for what was broken before it began. */
 export function baseline() {

@@ -2,8 +2,8 @@ import type { RunView, StepContext } from "../core/context.ts";
 import { step } from "../core/step.ts";
 import type { GateResult } from "../gates/verdict.ts";
 import type { Workspace } from "../workspace/types.ts";
-import type { Assignment, Prerequisite } from "./assignment.ts";
-import { measureBase } from "./baseline.ts";
+import type { Prerequisite } from "./assignment.ts";
+import { measureBase, type OnBase } from "./baseline.ts";
 import { workspaceOf } from "./host.ts";
 import { mergeIn } from "./starting-point.ts";
 
@@ -18,8 +18,6 @@ export interface Rehearsal {
   /** No branch conflicts, and the gates pass on them all together. */
   readonly green: boolean;
 }
-
-type OnBase = Pick<Assignment, "settings" | "base">;
 
 /** Merges green work in a scratch checkout and runs the gates on the whole. With no work, the output is null. */
 export function rehearse<Needs>(workOf: (run: RunView<OnBase, Needs>) => readonly Prerequisite[]) {

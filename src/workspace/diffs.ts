@@ -8,17 +8,7 @@ const STATUS: Readonly<Record<string, FileChange["status"]>> = { A: "added", D: 
 
 export function unifiedDiff(git: Git, from: string, to: string, exclude: readonly string[]): Promise<string> {
   const pathspecs = exclude.map((pattern) => `:(exclude)${pattern}`);
-  return git.output([
-    "-c",
-    "core.quotePath=false",
-    ...DIFF,
-    "-p",
-    "--end-of-options",
-    from,
-    to,
-    "--",
-    ...pathspecs,
-  ]);
+  return git.output([...DIFF, "-p", "--end-of-options", from, to, "--", ...pathspecs]);
 }
 
 export async function diffStat(git: Git, from: string, to: string): Promise<FileStat[]> {

@@ -21,12 +21,13 @@ export interface GitResult {
 
 const DEADLINE_MS = 10 * 60_000;
 
-/** Settings that keep git from running the user's programs, tidying their repository or losing a write. */
+/** Settings that keep git from running the user's programs, tidying their repository, losing a write or escaping a name. */
 const SETTINGS = [
   "core.hooksPath=/dev/null",
   "core.fsmonitor=false",
   "core.fsync=committed,reference",
   "core.splitIndex=false",
+  "core.quotePath=false",
   "core.filesRefLockTimeout=5000",
   "core.packedRefsTimeout=5000",
   "gc.auto=0",

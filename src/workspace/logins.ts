@@ -2,6 +2,7 @@ import { lstat, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { makeParents } from "./homes.ts";
+import { isRecord, parseJson } from "./json.ts";
 import { hasRealParents, ifPresent, remove } from "./paths.ts";
 import type { LoginFiles } from "./types.ts";
 
@@ -45,8 +46,8 @@ export async function lendLogin(
 async function returnTokens(copy: string, original: string, before: Buffer): Promise<void> {
   const stats = await ifPresent(lstat(copy));
   if (!stats?.isFile() || stats.size > MAX_LOGIN_BYTES) return;
-  const known = parse(before);
-  const renewed = JSON.stringify(withRenewed(known, parse(await readFile(copy))));
+  const known = parseJson(before.toString());
+  const renewed = JSON.stringify(withRenewed(known, parseJson(await readFile(copy, "utf8"))));
   if (renewed === JSON.stringify(known)) return;
   // If the user has logged in or out since, theirs is the newer.
   if ((await ifPresent(readFile(original)))?.equals(before)) await writeFileAtomic(original, renewed);
@@ -54,7 +55,7 @@ async function returnTokens(copy: string, original: string, before: Buffer): Pro
 
 /** `known`, in which only tokens and their dates take their values from `offered`. */
 function withRenewed(known: unknown, offered: unknown, field = ""): unknown {
-  if (isObject(known) && isObject(offered)) {
+  if (isRecord(known) && isRecord(offered)) {
     return Object.fromEntries(
       Object.entries(known).map(([name, value]) => [name, withRenewed(value, offered[name], name)]),
     );
@@ -71,16 +72,4 @@ export async function tokensIn(usersHome: string, names: readonly string[]): Pro
   return texts.flatMap((text) =>
     TOKEN.test(text.trim()) ? [text.trim()] : [...text.matchAll(NAMED_SECRET)].map(([, token = ""]) => token),
   );
-}
-
-function parse(content: Buffer): unknown {
-  try {
-    return JSON.parse(content.toString());
-  } catch {
-    return undefined;
-  }
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
-import { createHash } from "node:crypto";
 import { realpath, rm } from "node:fs/promises";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { promisify } from "node:util";
+import { shortHash } from "../core/hash.ts";
 
 /** Whether `path` is `folder` or lies under it. Both are normalised, and both absolute or both relative. */
 export function isWithin(folder: string, path: string): boolean {
@@ -49,19 +49,8 @@ export async function remove(path: string): Promise<void> {
   } catch (error) {
     if (!hasCode(error, "EACCES", "EPERM", "ENOTEMPTY")) throw error;
     // Given the path itself, chmod would follow it if it were a symlink.
-    await systemTool("find", [
-      path,
-      "-type",
-      "d",
-      "!",
-      "-perm",
-      "-700",
-      "-exec",
-      "chmod",
-      "u+rwx",
-      "{}",
-      ";",
-    ]);
+    const locked = ["-type", "d", "!", "-perm", "-700"];
+    await systemTool("find", [path, ...locked, "-exec", "chmod", "u+rwx", "{}", ";"]);
     await systemTool("rm", ["-rf", path]);
   }
 }
@@ -74,5 +63,5 @@ export async function systemTool(name: string, args: readonly string[]): Promise
 
 /** A short file name that stands for these values. */
 export function digest(...values: unknown[]): string {
-  return createHash("sha256").update(JSON.stringify(values)).digest("hex").slice(0, 16);
+  return shortHash(values, 16);
 }

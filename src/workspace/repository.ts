@@ -11,8 +11,8 @@ import {
 } from "./branches.ts";
 import { diffStat, fileChanges, unifiedDiff } from "./diffs.ts";
 import { Git, gitFailure } from "./git.ts";
-import { dropKept, fetchCommit, keep, keptRuns } from "./kept.ts";
 import { hasCode, ifPresent } from "./paths.ts";
+import { dropKept, fetchCommit, keep, keptRuns } from "./pins.ts";
 import { pushBranch } from "./remotes.ts";
 import { filesHolding } from "./search.ts";
 import { commitTree, editTree, listTree, mergeCommits, MODE, takePaths } from "./trees.ts";

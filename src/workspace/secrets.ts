@@ -8,6 +8,7 @@ import type { Git } from "./git.ts";
 import { NEVER_COMMITTED } from "./ignored.ts";
 import { digest } from "./paths.ts";
 import { Redactor } from "./redactor.ts";
+import { textsAbsentFrom } from "./search.ts";
 
 /** No command of a project is given these, whatever the config says. */
 export const KEY_VARIABLES = [
@@ -88,26 +89,8 @@ async function notInTrackedFiles(git: Git, values: readonly string[]): Promise<s
   if (tree === undefined) return [...values];
   const question = digest(tree, values);
   if (lastSearch?.question === question) return lastSearch.untracked;
-  // The values go by stdin, since any user can list a process's arguments.
-  const { stdout } = await git.attempt(
-    [
-      "grep",
-      "-F",
-      "-I",
-      "-h",
-      "-o",
-      "--no-color",
-      "--no-line-number",
-      "--no-column",
-      "--no-recurse-submodules",
-      "-f",
-      "-",
-      tree,
-    ],
-    { input: values.join("\n") },
-  );
-  const tracked = [...new Set(stdout.split("\n"))];
-  const untracked = values.filter((value) => !tracked.some((match) => match.includes(value)));
+  // If git cannot say, as when the repository is damaged, everything is hidden.
+  const untracked = await textsAbsentFrom(git, tree, values).catch(() => [...values]);
   lastSearch = { question, untracked };
   return untracked;
 }

@@ -208,8 +208,8 @@ test("a kept commit survives garbage collection and reaches another clone", asyn
   const make = (message: string) =>
     here.repository.commit({ tree: "HEAD", parents: ["HEAD"], message, at: 0 });
   const [current, stale] = [await make("current"), await make("stale")];
-  await here.keep("run/1.x", current);
-  await here.keep("run/1.x", stale);
+  await here.keep("run-1", current);
+  await here.keep("run-1", stale);
   repo.git("gc", "--prune=now");
   expect(await here.repository.resolve(current)).toBe(current);
 
@@ -219,8 +219,8 @@ test("a kept commit survives garbage collection and reaches another clone", asyn
   expect(await there.repository.resolve(current)).toBe(current);
   await expect(there.obtain("1".repeat(40))).rejects.toThrow("git fetch failed");
 
-  expect(await here.repository.keptRuns()).toEqual(["run/1.x"]);
-  await here.repository.dropKept("run/1.x", "origin");
+  expect(await here.repository.keptRuns()).toEqual(["run-1"]);
+  await here.repository.dropKept("run-1", "origin");
   expect(await here.repository.keptRuns()).toEqual([]);
   expect(repo.git("ls-remote", "origin", "refs/greenbranch/*")).toBe("");
 });

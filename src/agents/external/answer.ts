@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isRecord, parseJson } from "../../workspace/json.ts";
 import type { Conversation } from "../conversation.ts";
 import { abridge } from "../text.ts";
 import { parametersOf } from "../tools/tool.ts";
@@ -51,12 +52,9 @@ function lastObjectIn(reply: string): object | undefined {
   const text = reply.slice(0, reply.lastIndexOf("}") + 1);
   const starts = [...text.matchAll(/\{\s*["}]/g)].slice(-MAX_STARTS);
   for (const { index } of starts) {
-    try {
-      const found: object = JSON.parse(text.slice(index));
-      return found;
-    } catch {
-      // This brace is not the one that the last brace closes.
-    }
+    // Only the brace that the last one closes starts valid JSON.
+    const found = parseJson(text.slice(index));
+    if (isRecord(found)) return found;
   }
   return undefined;
 }

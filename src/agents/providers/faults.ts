@@ -1,6 +1,7 @@
 import { APICallError } from "ai";
 import { z } from "zod";
 import { messageOf } from "../../core/errors.ts";
+import { parseJson } from "../../workspace/json.ts";
 import type { CallOutcome } from "../facts.ts";
 
 export interface Fault {
@@ -72,7 +73,7 @@ export function classify(error: unknown, now: number): Fault {
     return { outcome: outcomeOf(ofProxy, {}, detail), detail, status: ofProxy, billable: false };
   }
   const call = APICallError.isInstance(error) ? error : undefined;
-  const fields = ErrorBody.safeParse(call ? parseJson(call.responseBody) : error).data ?? {};
+  const fields = ErrorBody.safeParse(call ? parseJson(call.responseBody ?? "") : error).data ?? {};
   const refused = call?.statusCode !== undefined && call.statusCode >= 300;
   const status = refused ? call.statusCode : statusInStream(fields);
   const detail = fields.message ?? (call?.responseBody || [...new Set(causes.map(messageOf))].join(": "));
@@ -127,12 +128,4 @@ function causesOf(error: unknown): unknown[] {
 function isBeforeSending(error: unknown): boolean {
   const { code = "", syscall } = z.object({ code: text, syscall: text }).safeParse(error).data ?? {};
   return syscall === "connect" || NEVER_SENT.test(code) || messageOf(error) === "bad port";
-}
-
-function parseJson(body = ""): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
 }

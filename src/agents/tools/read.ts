@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { z } from "zod";
+import { shortHash } from "../../core/hash.ts";
 import type { FileView } from "../facts.ts";
 import { clip } from "../text.ts";
 import { linesOf, locate, pathParameter, readText } from "./files.ts";
@@ -40,7 +40,7 @@ export const readFile = defineTool({
       last < lines.length && `Go on with offset ${last + 1}.`,
       !exact && "Very long lines are cut short and secrets are hidden.",
     ].filter(Boolean);
-    const version = createHash("sha256").update(text).digest("hex").slice(0, 16);
+    const version = shortHash(text, 16);
     return {
       output: [...shown, ...(notes.length > 0 ? [`[${notes.join(" ")}]`] : [])].join("\n"),
       view: {

@@ -1,5 +1,7 @@
 // Models word a decision in many shapes. These keep what one says, so that it goes back only for what it lacks.
 
+import { isRecord } from "../../workspace/json.ts";
+
 /** A conflict's fields, and what else models call each. */
 const synonyms = {
   between: /^(stakeholders|parties|sides|names)$/i,
@@ -8,10 +10,6 @@ const synonyms = {
   recommendation: /^(recommend|chosen|decision|resolution)/i,
   concessions: /concession|giv(es?|en).?up|compromise|sacrifice/i,
 };
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** A list or a record, where a sentence was asked for. */
 export function inWords(value: unknown): unknown {

@@ -1,12 +1,10 @@
 import { z } from "zod";
 import type { Settings } from "../../config/settings.ts";
 import type { StepContext } from "../../core/context.ts";
-import { SetupError } from "../../core/errors.ts";
 import { step } from "../../core/step.ts";
 import { artifactsSection, startOf } from "../artifacts/tree.ts";
 import { bullets, section, sections } from "../briefing.ts";
-import { agentNamed } from "../crew.ts";
-import { Host, workspaceOf } from "../host.ts";
+import { Host, requireAgent, workspaceOf } from "../host.ts";
 import type { Ballot, Vote } from "./ballot.ts";
 
 /** What every model on a panel is given. */
@@ -39,9 +37,7 @@ export const reviewer = step({
   queue: "agent",
   async run(context: StepContext<Input>) {
     const { settings, ballot, reviewer: role, commit, base, system, prompt } = context.input;
-    const agent = agentNamed(settings, role);
-    if (!agent)
-      throw new SetupError(`No agent is named "${role}". Add it under "agents" in greenbranch.yaml.`);
+    const agent = requireAgent(settings.agents, role);
     const [{ converse }, workspace] = await Promise.all([
       import("../../agents/converse.ts"),
       workspaceOf(context),

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { parseOrEmpty, tableAt } from "../../config/manifest.ts";
 import { hostsIn } from "../registry-settings.ts";
 
 const LIFECYCLE = ["preinstall", "install", "postinstall", "prepare"];
@@ -26,17 +27,17 @@ const DOWNLOAD = /\b(resolved|tarball|__archiveUrl)\W+https?:\S+/g;
 export function foreignSources(path: string, text: string): string[] {
   if (posix.basename(path) !== "package.json") {
     // JSON has more than one way to spell an address.
-    if (path.endsWith(".json")) text = JSON.stringify(parseManifest(text), null, 1);
+    if (path.endsWith(".json")) text = JSON.stringify(parseOrEmpty(JSON.parse, text), null, 1);
     return [...(text.match(FOREIGN_TEXT) ?? []), ...hostsIn(text.match(DOWNLOAD)?.join("\n") ?? "")];
   }
-  const manifest = parseManifest(text);
-  const tables = [...DEPENDENCY_FIELDS.map((field) => manifest[field]), tableOf(manifest.pnpm).overrides];
+  const manifest = parseOrEmpty(JSON.parse, text);
+  const tables = [...DEPENDENCY_FIELDS.map((field) => manifest[field]), tableAt(manifest.pnpm).overrides];
   return tables.flatMap(specsIn).filter((spec) => FOREIGN_SPEC.test(spec));
 }
 
 /** The scripts that an install runs for the project itself, in order, but for those that only set up git hooks. */
 export function lifecycleScripts(packageJson: string): string[] {
-  const scripts = tableOf(parseManifest(packageJson).scripts);
+  const scripts = tableAt(parseOrEmpty(JSON.parse, packageJson).scripts);
   return LIFECYCLE.filter((name) => typeof scripts[name] === "string" && !HOOK_INSTALLER.test(scripts[name]));
 }
 
@@ -48,31 +49,14 @@ export async function pythonRequirements(path: string, text: string): Promise<st
 
 async function pyprojectRequirements(text: string): Promise<string[]> {
   const { parse } = await import("smol-toml");
-  const pyproject = leniently(parse, text);
-  const project = tableOf(pyproject.project);
+  const pyproject = parseOrEmpty(parse, text);
+  const project = tableAt(pyproject.project);
   const groups = [project["optional-dependencies"], pyproject["dependency-groups"]].flatMap((table) =>
-    Object.values(tableOf(table)),
+    Object.values(tableAt(table)),
   );
   return [project.dependencies, ...groups].flat().filter((entry) => typeof entry === "string");
 }
 
-function parseManifest(text: string): Record<string, unknown> {
-  return leniently(JSON.parse, text.trimStart());
-}
-
-/** The project's own tools report a manifest that does not parse, in words that its users know. */
-function leniently(parse: (text: string) => unknown, text: string): Record<string, unknown> {
-  try {
-    return tableOf(parse(text));
-  } catch {
-    return {};
-  }
-}
-
-function tableOf(value: unknown): Record<string, unknown> {
-  return typeof value === "object" && !Array.isArray(value) ? { ...value } : {};
-}
-
 function specsIn(value: unknown): string[] {
-  return typeof value === "string" ? [value] : Object.values(tableOf(value)).flatMap(specsIn);
+  return typeof value === "string" ? [value] : Object.values(tableAt(value)).flatMap(specsIn);
 }

@@ -5,6 +5,7 @@ import type { Git } from "../git.ts";
 import type { Host } from "../host.ts";
 import { digest, isWithin } from "../paths.ts";
 import { hostsIn, variablesNamedIn } from "../registry-settings.ts";
+import { filesMatching } from "../search.ts";
 import { listTree, type TreeEntry } from "../trees.ts";
 import { INSTALL_CONFIG, type Manager, MANAGERS } from "./managers.ts";
 import { lifecycleScripts } from "./manifests.ts";
@@ -61,20 +62,7 @@ async function findOwnSteps(
   read: (path: string) => Promise<string>,
 ): Promise<Step[]> {
   if (!runScript) return [];
-  const search = [
-    "grep",
-    "-lz",
-    "--no-color",
-    "-E",
-    '"((pre|post)?install|prepare)" *:',
-    base,
-    "--",
-    ":(glob)**/package.json",
-  ];
-  const paths = (await git.attempt(search)).stdout
-    .split("\0")
-    .slice(0, -1)
-    .map((match) => match.slice(`${base}:`.length));
+  const paths = await filesMatching(git, base, '"((pre|post)?install|prepare)" *:', "**/package.json");
   const top = posix.join(settings.directory, "package.json");
   const hasMembers =
     (await read(top)).includes('"workspaces"') ||
