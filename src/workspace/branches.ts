@@ -10,7 +10,7 @@ export interface Move {
 
 export async function resolveCommit(git: Git, revision: string): Promise<string | undefined> {
   const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`];
-  const { exitCode, stdout } = await git.about(revision, args);
+  const { exitCode, stdout } = await git.about([revision], args);
   return exitCode === 0 ? stdout.trim() : undefined;
 }
 
@@ -52,15 +52,14 @@ export async function defaultBranch(git: Git): Promise<string> {
 
 export async function moveBranch(git: Git, name: string, { from, to }: Move): Promise<BranchMove> {
   const ref = `refs/heads/${name}`;
+  const swap = ["update-ref", "--no-deref", "-m", "greenbranch", ref, to, from ?? ""];
+  const result = from === to || (await isCheckedOut(git, ref)) ? undefined : await git.attempt(swap);
+  if (result?.exitCode === 0) return "moved";
   const current = (await resolveCommit(git, ref)) ?? null;
   if (current === to) return "moved";
   if (current !== from) return "diverged";
-  if (await isCheckedOut(git, ref)) return "checked-out";
-  const result = await git.attempt(["update-ref", "--no-deref", "-m", "greenbranch", ref, to, from ?? ""]);
-  if (result.exitCode === 0) return "moved";
-  const winner = (await resolveCommit(git, ref)) ?? null;
-  if (winner === from) throw gitFailure("update-ref", result);
-  return winner === to ? "moved" : "diverged";
+  if (result) throw gitFailure("update-ref", result);
+  return "checked-out";
 }
 
 export async function deleteBranch(

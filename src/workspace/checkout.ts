@@ -14,7 +14,7 @@ import type { Slot } from "./pool.ts";
 import { refusal } from "./process.ts";
 import type { Redactor } from "./redactor.ts";
 import { Shell } from "./shell.ts";
-import { presentFiles, snapshot } from "./snapshot.ts";
+import { isKept, presentFiles, snapshot } from "./snapshot.ts";
 import type { Checkout, LeaseRequest } from "./types.ts";
 import { WorkTree } from "./work-tree.ts";
 
@@ -51,7 +51,8 @@ export async function openCheckout(
   // A project that keeps no lock file gets none from us.
   const locks = LOCK_FILES.map((name) => posix.join(settings.install?.directory ?? settings.directory, name));
   const ignored = () => [...files.roots, ...locks].map(exactPattern);
-  const capture = (wanted?: (path: string) => boolean) => snapshot(tree, ignored(), committed, wanted);
+  const capture = async (wanted?: (path: string) => boolean) =>
+    (await snapshot(tree, ignored(), committed, wanted)) ?? repository.treeOf(tree.written);
   const shell = new Shell(host, { root, scratch, objects }, signal);
   const installer =
     settings.install &&
@@ -104,6 +105,7 @@ export async function openCheckout(
       return starting;
     },
     listFiles: () => onFiles(() => presentFiles(tree, ignored())),
+    keeps: (path) => onFiles(() => isKept(tree, ignored(), path)),
     snapshot: (wanted) =>
       onFiles(() => (agentPid ? whileFrozen(agentPid, () => capture(wanted)) : capture(wanted))),
     fingerprint: () => onFiles(() => shell.fingerprint()),

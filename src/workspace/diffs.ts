@@ -12,7 +12,10 @@ export function unifiedDiff(git: Git, from: string, to: string, exclude: readonl
 }
 
 export async function diffStat(git: Git, from: string, to: string): Promise<FileStat[]> {
-  const output = await git.output([...DIFF, "--numstat", "-z", "--end-of-options", from, to]);
+  const output = await git.outputAbout(
+    [from, to],
+    [...DIFF, "--numstat", "-z", "--end-of-options", from, to],
+  );
   return [...output.matchAll(/([\d-]+)\t([\d-]+)\t(?:\0[^\0]+\0)?([^\0]+)\0/g)].map(
     ([, added, removed, path = ""]) => ({
       path,

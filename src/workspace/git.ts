@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
-import { buffer, text } from "node:stream/consumers";
 import { once } from "node:events";
 import { delimiter } from "node:path";
+import { buffer, text } from "node:stream/consumers";
 import { LRUCache } from "lru-cache";
 import { SetupError } from "../core/errors.ts";
 import { pathFolders } from "./paths.ts";
@@ -47,6 +47,9 @@ const answers = new LRUCache<string, GitResult>({
   maxSize: 16 * 2 ** 20,
   sizeCalculation: ({ bytes }, key) => 2 * bytes.length + key.length + 200,
 });
+/** A question that is put twice at once starts one process. */
+const asking = new Map<string, Promise<GitResult>>();
+
 const DAMAGED =
   /(unable to|could not) read (tree |sha1 file of .*)?\(?[\da-f]{40}|not a tree object|failed to unpack tree|invalid object \d|(object|loose object) .* is (corrupt|empty)/i;
 
@@ -94,21 +97,29 @@ export class Git {
     }
   }
 
-  /** For questions that an object's id settles for good. A name may move, and a missing object may yet be fetched. */
-  async about(object: string, args: readonly string[]): Promise<GitResult> {
-    if (!FULL_ID.test(object)) return this.attempt(args);
+  /**
+   * For questions whose answer is settled for good if the objects are given by their ids. A name may move, and a
+   * missing object may yet be fetched, so neither of those answers is remembered.
+   */
+  async about(objects: readonly string[], args: readonly string[]): Promise<GitResult> {
+    if (!objects.every((object) => FULL_ID.test(object))) return this.attempt(args);
     const key = [this.#cwd, ...args].join("\0");
-    const known = answers.get(key);
-    if (known) return known;
-    const result = await this.attempt(args);
+    const underWay = asking.get(key);
+    const known = underWay ? await underWay : answers.get(key);
+    if (known?.exitCode === 0) return known;
+    const answer = this.attempt(args).finally(() => asking.delete(key));
+    asking.set(key, answer);
+    const result = await answer;
     if (result.exitCode === 0) answers.set(key, result);
     return result;
   }
 
+  async outputAbout(objects: readonly string[], args: readonly string[]): Promise<string> {
+    return stdoutOf(args, await this.about(objects, args));
+  }
+
   async output(args: readonly string[], options?: GitOptions): Promise<string> {
-    const result = await this.attempt(args, options);
-    if (result.exitCode !== 0) throw gitFailure(args[0], result);
-    return result.stdout;
+    return stdoutOf(args, await this.attempt(args, options));
   }
 
   async line(args: readonly string[], options?: GitOptions): Promise<string> {
@@ -129,6 +140,11 @@ export class Git {
   async fields(args: readonly string[], options?: GitOptions): Promise<string[]> {
     return (await this.output(args, options)).split("\0").slice(0, -1);
   }
+}
+
+function stdoutOf(args: readonly string[], result: GitResult): string {
+  if (result.exitCode !== 0) throw gitFailure(args[0], result);
+  return result.stdout;
 }
 
 export function gitFailure(command: string | undefined, { stderr }: GitResult): Error {

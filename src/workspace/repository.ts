@@ -98,18 +98,13 @@ async function isAncestor(git: Git, a: string, b: string): Promise<boolean> {
 }
 
 async function treeOf(git: Git, commit: string): Promise<string> {
-  const result = await git.about(commit, ["rev-parse", "--verify", "--end-of-options", `${commit}^{tree}`]);
-  if (result.exitCode !== 0) throw gitFailure("rev-parse", result);
-  return result.stdout.trim();
+  const args = ["rev-parse", "--verify", "--end-of-options", `${commit}^{tree}`];
+  return (await git.outputAbout([commit], args)).trim();
 }
 
 async function readBlob(git: Git, commit: string, path: string): Promise<Buffer | undefined> {
-  const { exitCode, bytes } = await git.about(commit, [
-    "cat-file",
-    "blob",
-    "--end-of-options",
-    `${commit}:${path}`,
-  ]);
+  const args = ["cat-file", "blob", "--end-of-options", `${commit}:${path}`];
+  const { exitCode, bytes } = await git.about([commit], args);
   return exitCode === 0 ? bytes : undefined;
 }
 

@@ -33,13 +33,18 @@ export async function presentFiles(tree: WorkTree, ignored: readonly string[]): 
   return [...new Set([...kept.map(({ path }) => path), ...written])].sort();
 }
 
-/** Stores the files as they are now and returns their tree. Only changes to `wanted` paths are taken. */
+/** Whether a snapshot would take the file that is at this path. */
+export async function isKept(tree: WorkTree, ignored: readonly string[], path: string): Promise<boolean> {
+  return tree.entries.has(path) || (await newFiles(tree, ignored)).includes(path);
+}
+
+/** Stores the changes to `wanted` paths and returns the tree with them. Undefined if there are none. */
 export async function snapshot(
   tree: WorkTree,
   ignored: readonly string[],
   redactor: Redactor,
   wanted: (path: string) => boolean = () => true,
-): Promise<string> {
+): Promise<string | undefined> {
   const changes = await findChanges(tree, ignored);
   const removals = changes.deleted.filter(wanted);
   const files = new Map<string, Stats>();
@@ -48,6 +53,7 @@ export async function snapshot(
     if (stats && (await isStorable(tree.root, path, stats, redactor))) files.set(path, stats);
     else removals.push(path);
   }
+  if (files.size + removals.length === 0) return undefined;
   refuseIfTooLarge(tree, files);
 
   const plain: string[] = [];

@@ -19,9 +19,11 @@ export const MODE = {
 } as const;
 
 export async function listTree(git: Git, tree: string): Promise<TreeEntry[]> {
-  const result = await git.about(tree, ["ls-tree", "-r", "-z", "--full-tree", "--end-of-options", tree]);
-  if (result.exitCode !== 0) throw gitFailure("ls-tree", result);
-  const records = result.stdout.split("\0").slice(0, -1);
+  const output = await git.outputAbout(
+    [tree],
+    ["ls-tree", "-r", "-z", "--full-tree", "--end-of-options", tree],
+  );
+  const records = output.split("\0").slice(0, -1);
   return records.map((record) => {
     const tab = record.indexOf("\t");
     const [mode = "", , id = ""] = record.slice(0, tab).split(" ");

@@ -126,6 +126,8 @@ export interface Checkout {
   startAgent(launch: AgentLaunch): Promise<RunningAgent>;
   /** Files that are tracked or not ignored, as they are now. */
   listFiles(): Promise<string[]>;
+  /** Whether the file at this path is one of them. */
+  keeps(path: string): Promise<boolean>;
   /** The tree of those files, stored in the repository. Never holds a secret. `wanted` picks the changes to take. */
   snapshot(wanted?: (path: string) => boolean): Promise<string>;
   /** Changes whenever a command in the sandbox writes where a later one could look, even to an ignored file. */

@@ -24,6 +24,7 @@ export class WorkTree {
   readonly git: Git;
   readonly indexFile: string;
   readonly #place: WorkTreePlace;
+  #written = "";
   #entries = new Map<string, TreeEntry>();
   #folders = new Set<string>();
   #submodules = new Map<string, WorkTree>();
@@ -43,7 +44,12 @@ export class WorkTree {
     });
   }
 
-  /** The entries of the tree that was last written out. */
+  /** The commit or tree that was last written out. */
+  get written(): string {
+    return this.#written;
+  }
+
+  /** Its entries. */
   get entries(): ReadonlyMap<string, TreeEntry> {
     return this.#entries;
   }
@@ -84,6 +90,7 @@ export class WorkTree {
     await rm(`${this.indexFile}.lock`, { force: true });
     const entries = await listTree(this.git, tree);
     const links = entries.filter(({ mode }) => mode === MODE.submodule);
+    this.#written = tree;
     this.#entries = new Map(entries.map((entry) => [entry.path, entry]));
     this.#folders = new Set([...foldersOf(this.#entries.keys()), ...links.map(({ path }) => path)]);
     this.#submodules = new Map();

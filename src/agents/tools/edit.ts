@@ -82,8 +82,7 @@ export const deleteFile = defineTool({
 });
 
 async function noteIfIgnored(checkout: Checkout, { path }: Location): Promise<string> {
-  const isKept = (await checkout.listFiles()).includes(path);
-  return isKept
+  return (await checkout.keeps(path))
     ? ""
     : " Git does not track this path, so the change will not be committed and the gates will not see it.";
 }

@@ -94,9 +94,7 @@ export const search = defineTool({
 async function filesIn({ path = "", glob }: { path?: string; glob?: string }, { checkout }: ToolContext) {
   const start = (await locate(checkout.root, path)).path;
   const prefix = start && `${start}/`;
-  const under = (await checkout.listFiles())
-    .filter((file) => file === start || file.startsWith(prefix))
-    .sort();
+  const under = (await checkout.listFiles()).filter((file) => file === start || file.startsWith(prefix));
   if (!glob) return { files: under, prefix };
   const matches = picomatch(glob.includes("/") ? glob : `**/${glob}`, { dot: true });
   const files = interruptibly(() =>
