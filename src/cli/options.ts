@@ -56,13 +56,6 @@ export function withRunFlags(command: Command): Command {
     .option("--no-worker", "leave the steps to other workers, and only follow");
 }
 
-/** Only what was given, so that merging it over earlier overrides erases none. */
-export function overridesOf({
-  maxIterations,
-  maxCost: maxCostUsd,
-  architect,
-  executor,
-}: StartFlags): Overrides {
-  const given = Object.entries({ maxIterations, maxCostUsd, architect, executor });
-  return Object.fromEntries(given.filter(([, value]) => value !== undefined));
+export function overridesOf({ maxIterations, maxCost, architect, executor }: StartFlags): Overrides {
+  return { maxIterations, maxCostUsd: maxCost, architect, executor };
 }

@@ -1,4 +1,3 @@
-import { loadConfig } from "../config/load.ts";
 import { SetupError } from "../core/errors.ts";
 import { isSettled, type RunState, statusOf } from "../core/state.ts";
 import type { Overrides } from "../steps/assignment.ts";
@@ -9,7 +8,7 @@ import { publishAny } from "./follow.ts";
 import { requireRun } from "./lookup.ts";
 import type { RunRow } from "./overview.ts";
 import { submitPilot } from "./pilot.ts";
-import type { Project } from "./project.ts";
+import { type Project, withTodaysConfig } from "./project.ts";
 import { retryRun } from "./retry-run.ts";
 import { submitTask } from "./submit.ts";
 
@@ -58,8 +57,8 @@ export function actOn(
     const run = await requireRun(noting, name);
     const does: Record<Action, () => Promise<RunState>> = {
       approve: () => approveRun(noting, run, { notes, visitId }),
-      reject: async () => rejectRun(await reconfigured(noting), run, { notes, visitId }),
-      retry: async () => retryRun(await reconfigured(noting), run, overrides),
+      reject: async () => rejectRun(await withTodaysConfig(noting), run, { notes, visitId }),
+      retry: async () => retryRun(await withTodaysConfig(noting), run, overrides),
       resume: () => resumeRun(noting, run),
       work: async () => run,
       pause: () => pauseRun(noting, run),
@@ -70,16 +69,15 @@ export function actOn(
 }
 
 export function startTask(project: Project, task: string, overrides: Limits): Promise<Acted> {
-  return unattended(project, async (noting) => submitTask(await reconfigured(noting), task, { overrides }));
+  return unattended(project, async (noting) =>
+    submitTask(await withTodaysConfig(noting), task, { overrides }),
+  );
 }
 
 export function startPilot(project: Project, tasks: readonly string[], overrides: Limits): Promise<Acted> {
-  return unattended(project, async (noting) => submitPilot(await reconfigured(noting), tasks, { overrides }));
-}
-
-/** The process may be days older than the config. */
-async function reconfigured(project: Project): Promise<Project> {
-  return { ...project, config: await loadConfig(project.repository.root) };
+  return unattended(project, async (noting) =>
+    submitPilot(await withTodaysConfig(noting), tasks, { overrides }),
+  );
 }
 
 /** Acts as a command would, and leaves a run that can go on to a background worker. */

@@ -1,8 +1,8 @@
-import { catalogueOf, workflowNamed } from "../core/catalogue.ts";
 import { SetupError } from "../core/errors.ts";
 import { isAsking, latestIn, type RunState, statusOf, viewOf } from "../core/state.ts";
 import { type Answer, Answered, answerTo, type Approval, isApproval } from "../steps/approval.ts";
 import { FindingsApproved } from "../steps/facts.ts";
+import { workflowIn } from "./lookup.ts";
 import type { Project } from "./project.ts";
 
 type Decision = Pick<Answer, "approved" | "notes">;
@@ -37,9 +37,9 @@ export function stepAnsweredEarly(run: RunState): string | undefined {
   return last && last.visit > (run.visits[last.step] ?? 0) ? last.step : undefined;
 }
 
-function questionsOf({ workflows }: Project, run: RunState): Question[] {
+function questionsOf(project: Project, run: RunState): Question[] {
   const view = { ...viewOf(run), outputs: run.outputs };
-  return [...workflowNamed(catalogueOf(workflows), run.workflow).nodes].flatMap(([step, node]) => {
+  return [...workflowIn(project, run.workflow).nodes].flatMap(([step, node]) => {
     if (!isApproval(node.step) || node.step.needed?.(view) === false) return [];
     const visit = (run.visits[step] ?? 0) + (run.visit.step === step ? 0 : 1);
     return { run, step, visit, version: node.step.version?.(view) ?? null };

@@ -2,9 +2,9 @@ import { SetupError } from "../core/errors.ts";
 import { latestIn, type RunState } from "../core/state.ts";
 import { FindingsApproved, Head, Judged, Rejected } from "../steps/facts.ts";
 import { answer, movedOn } from "./answers.ts";
-import { isTaskRun, type TaskRun } from "./lookup.ts";
+import { isTaskRun, stepOfKind, type TaskRun } from "./lookup.ts";
 import type { Project } from "./project.ts";
-import { retryChanges, stepOfKind } from "./retry.ts";
+import { retryChanges } from "./retry.ts";
 import { redactorOf } from "./secrets.ts";
 
 const maxNotesLength = 20_000;

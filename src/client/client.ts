@@ -1,3 +1,4 @@
+import type { RunState } from "../core/state.ts";
 import type { Workflow } from "../core/workflow.ts";
 import type { Worker } from "../engine/worker.ts";
 import type { Overrides } from "../steps/assignment.ts";
@@ -17,9 +18,10 @@ import { type Overview, overviewOf } from "./overview.ts";
 import { type PilotOptions, submitPilot } from "./pilot.ts";
 import type { PilotSummary } from "./pilot-summary.ts";
 import { openPlace, type PlaceOptions } from "./place.ts";
-import { openProject, type Project, type ProjectOptions } from "./project.ts";
+import { openProject, type Project, type ProjectOptions, withTodaysConfig } from "./project.ts";
 import { type RebaseOptions, rebaseRun } from "./rebase.ts";
 import type { RunResult } from "./result.ts";
+import { retryRun } from "./retry-run.ts";
 import { Reviews } from "./reviews.ts";
 import { submitRun } from "./start.ts";
 import type { SubmitOptions } from "./submit.ts";
@@ -61,7 +63,7 @@ export class Client {
 
   /** Starts a task for any worker to take, and gives its run's id. */
   async submit(task: string, options?: SubmitOptions): Promise<string> {
-    return (await submitRun(this.#project, task, { ...options })).id;
+    return (await submitRun(await this.#today(), task, { ...options })).id;
   }
 
   /** Starts a workflow on an input of its own, for any worker to take, and gives its run's id. */
@@ -71,12 +73,12 @@ export class Client {
     options?: InputOptions,
   ): Promise<string> {
     const name = typeof workflow === "string" ? workflow : workflow.name;
-    return (await submitInput(this.#project, name, input, options)).id;
+    return (await submitInput(await this.#today(), name, input, options)).id;
   }
 
   /** Works on a run in this process, unless `work` is false, until it ends, is paused or needs a person. */
   async wait(run: string, options?: FollowOptions): Promise<RunResult> {
-    return (await followRun(this.#project, await requireRun(this.#project, run), options)).result;
+    return (await followRun(this.#project, await this.#find(run), options)).result;
   }
 
   /** Runs the plan's tasks (default: all open ones) side by side, in this process, until the pilot settles. */
@@ -84,31 +86,31 @@ export class Client {
     taskIds: readonly string[] = [],
     options: PilotOptions & FollowPilotOptions = {},
   ): Promise<PilotSummary> {
-    return (await followPilot(this.#project, await submitPilot(this.#project, taskIds, options), options))
-      .summary;
+    const pilot = await submitPilot(await this.#today(), taskIds, options);
+    return (await followPilot(this.#project, pilot, options)).summary;
   }
 
   async rebase(run: string, options: RebaseOptions & FollowOptions = {}): Promise<RunResult> {
-    const moved = await rebaseRun(this.#project, await requireRun(this.#project, run), options);
+    const moved = await rebaseRun(await this.#today(), await this.#find(run), options);
     return (await followRun(this.#project, moved, options)).result;
   }
 
   /** Pushes a task's green branch and opens its pull request. See `delivery` in the result. */
   async pullRequest(run: string): Promise<RunResult> {
-    const asked = await askPullRequest(this.#project, await requireRun(this.#project, run));
+    const asked = await askPullRequest(this.#project, await this.#find(run));
     return (await followRun(this.#project, asked)).result;
   }
 
   async result(run: string): Promise<RunResult> {
-    return (await viewRun(this.#project.engine, (await requireRun(this.#project, run)).id)).result;
+    return (await viewRun(this.#project.engine, (await this.#find(run)).id)).result;
   }
 
   async *watch(run: string, signal?: AbortSignal): AsyncGenerator<RunUpdate> {
-    yield* watchRun(this.#project.engine, (await requireRun(this.#project, run)).id, signal);
+    yield* watchRun(this.#project.engine, (await this.#find(run)).id, signal);
   }
 
   async export(run: string): Promise<RunExport> {
-    return exportRun(this.#project.engine, (await requireRun(this.#project, run)).id);
+    return exportRun(this.#project.engine, (await this.#find(run)).id);
   }
 
   overview(): Promise<Overview> {
@@ -116,28 +118,28 @@ export class Client {
   }
 
   async pause(run: string): Promise<void> {
-    await pauseRun(this.#project, await requireRun(this.#project, run));
+    await pauseRun(this.#project, await this.#find(run));
   }
 
   async resume(run: string): Promise<void> {
-    await resumeRun(this.#project, await requireRun(this.#project, run));
+    await resumeRun(this.#project, await this.#find(run));
   }
 
   async cancel(run: string): Promise<void> {
-    await cancelRun(this.#project, await requireRun(this.#project, run));
+    await cancelRun(this.#project, await this.#find(run));
   }
 
   /** Continues a run that has failed, is blocked or was cancelled, with today's config. */
   async retry(run: string, overrides?: Overrides): Promise<void> {
-    await submitRun(this.#project, (await requireRun(this.#project, run)).id, { retry: true, overrides });
+    await retryRun(await this.#today(), await this.#find(run), overrides);
   }
 
   async approve(run: string, options?: AnswerOptions): Promise<void> {
-    await approveRun(this.#project, await requireRun(this.#project, run), options);
+    await approveRun(this.#project, await this.#find(run), options);
   }
 
   async reject(run: string, options: AnswerOptions & { readonly notes: string }): Promise<void> {
-    await rejectRun(this.#project, await requireRun(this.#project, run), options);
+    await rejectRun(await this.#today(), await this.#find(run), options);
   }
 
   /** The emergency stop. Gives the ids of the runs that it paused. */
@@ -147,7 +149,7 @@ export class Client {
   }
 
   /** Lists what runs have left behind or, with `remove`, removes it. */
-  clean(options: CleanOptions): Promise<Leftover[]> {
+  clean(options?: CleanOptions): Promise<Leftover[]> {
     return clean(this.#project, options);
   }
 
@@ -157,5 +159,13 @@ export class Client {
 
   close(): Promise<void> {
     return this.#project.engine.close();
+  }
+
+  #find(run: string): Promise<RunState> {
+    return requireRun(this.#project, run);
+  }
+
+  #today(): Promise<Project> {
+    return withTodaysConfig(this.#project);
   }
 }

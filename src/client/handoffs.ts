@@ -22,7 +22,7 @@ import { intakeOf } from "./collaboration/intake.ts";
 import { saveArtifacts } from "./collaboration/save.ts";
 import { type FollowOptions, followRun } from "./follow.ts";
 import { findRun } from "./lookup.ts";
-import type { Project } from "./project.ts";
+import { type Project, withTodaysConfig } from "./project.ts";
 
 const pollMs = 150;
 
@@ -37,7 +37,7 @@ export class Handoffs {
   }
 
   async create(request: HandoffRequest): Promise<HandoffView> {
-    const input = await handoffInput(this.#project, request);
+    const input = await handoffInput(await withTodaysConfig(this.#project), request);
     const { terms, settings } = input;
     const options = { title: `${terms.from} → ${terms.to}`, maxCostUsd: settings.limits.maxCostUsd };
     const { id } = await this.#project.engine.start(handoffWorkflow, input, options);
@@ -75,7 +75,7 @@ export class Handoffs {
     let run = await this.#find(id);
     if (isStuck(run)) {
       const { input } = handoffOf(run);
-      const settings = await settingsFor(this.#project, input.terms, input.base);
+      const settings = await settingsFor(await withTodaysConfig(this.#project), input.terms, input.base);
       run = await engine.retry(id, user, {
         input: { ...input, settings },
         maxCostUsd: settings.limits.maxCostUsd,

@@ -1,5 +1,4 @@
 import { resolveAgents, resolveLimits } from "../config/resolve.ts";
-import { catalogueOf, workflowNamed } from "../core/catalogue.ts";
 import { SetupError } from "../core/errors.ts";
 import type { Fact } from "../core/facts.ts";
 import { shortHash } from "../core/hash.ts";
@@ -9,11 +8,16 @@ import { isAssignment, type Overrides } from "../steps/assignment.ts";
 import { crewSettings } from "../steps/crew.ts";
 import { Ground } from "../steps/facts.ts";
 import { requireAgent } from "../steps/host.ts";
+import { workflowIn } from "./lookup.ts";
+import { checkedOverrides } from "./overrides.ts";
 import type { Place } from "./place.ts";
 import type { Project } from "./project.ts";
 import { canRetry } from "./retry.ts";
+import { redactorOf } from "./secrets.ts";
 import { baseOf } from "./settings.ts";
 import { checkSameLimits } from "./submit.ts";
+
+const maxInputBytes = 1_000_000;
 
 export interface InputOptions {
   /** Starts with one key share a run, so that repeating one never spends twice. Default: a new run each time. */
@@ -33,13 +37,16 @@ export async function submitInput(
   options: InputOptions = {},
 ): Promise<RunState> {
   const { engine, config, user } = project;
-  const { key, overrides = {}, fresh } = options;
+  const { key, fresh } = options;
+  const overrides = checkedOverrides(options.overrides);
   const workflow = workflowIn(project, name);
-  if (isAssignment(parseInput(workflow, input))) {
+  const parsed = parseInput(workflow, input);
+  if (isAssignment(parsed)) {
     throw new SetupError(
       `"${name}" was given a task as its input. Name the task instead: \`greenbranch run TASK\`.`,
     );
   }
+  await checkStorable(project, parsed);
   const subject = key === undefined ? undefined : `${name}:${shortHash(key, 12)}`;
   const earlier = subject === undefined ? undefined : await engine.latestOf(subject);
   if (earlier && !fresh) return continueInputRun(project, earlier, options);
@@ -59,9 +66,10 @@ export async function submitInput(
 export async function continueInputRun(
   project: Project,
   run: RunState,
-  { overrides = {}, retry }: Pick<InputOptions, "overrides" | "retry">,
+  { overrides: given, retry }: Pick<InputOptions, "overrides" | "retry">,
 ): Promise<RunState> {
   const { engine, user } = project;
+  const overrides = checkedOverrides(given);
   if (retry && canRetry(run)) {
     const facts = await groundFacts(
       project,
@@ -76,8 +84,15 @@ export async function continueInputRun(
   return engine.resume(run.id, user);
 }
 
-export function workflowIn({ workflows }: Project, name: string): Workflow {
-  return workflowNamed(catalogueOf(workflows), name);
+/** The input is journalled. A workflow may act on any value in it, so a secret is refused rather than replaced. */
+async function checkStorable(place: Place, input: unknown): Promise<void> {
+  const json = JSON.stringify(input ?? null);
+  if (Buffer.byteLength(json) > maxInputBytes)
+    throw new SetupError("The input is over the limit of 1 MB. Pass large data by its path.");
+  if ((await redactorOf(place)).redact(json) === json) return;
+  throw new SetupError(
+    "The input holds a key or a value of a .env file, and would be stored with the run. Let the step read that from its environment.",
+  );
 }
 
 /** A workflow without agents needs no key, and one with them is refused before it spends if any is lacking. */

@@ -1,5 +1,7 @@
+import { catalogueOf, workflowNamed } from "../core/catalogue.ts";
 import { SetupError } from "../core/errors.ts";
 import type { RunState } from "../core/state.ts";
+import type { Workflow } from "../core/workflow.ts";
 import { quoted } from "../plans/draft.ts";
 import { hashedId, taskKey } from "../plans/ids.ts";
 import type { Task } from "../plans/task.ts";
@@ -29,6 +31,15 @@ export async function requireRun(project: Project, name: string): Promise<RunSta
     (name === "pilot" ? await project.engine.latestOf(pilotSubject) : undefined);
   if (run) return run;
   throw new SetupError(`There is no run of ${quoted(name)}. \`greenbranch status\` lists the runs.`);
+}
+
+export function workflowIn({ workflows }: Project, name: string): Workflow {
+  return workflowNamed(catalogueOf(workflows), name);
+}
+
+/** The name of the first step of this kind in the run's workflow. */
+export function stepOfKind(project: Project, run: RunState, kind: string): string | undefined {
+  return [...workflowIn(project, run.workflow).nodes].find(([, node]) => node.step.kind === kind)?.[0];
 }
 
 /** Ids such as `T001` recur from plan to plan, so an id alone never shows that a task has been done. */

@@ -7,7 +7,7 @@ import type { Overrides } from "../steps/assignment.ts";
 import { type Batch, type Entry, pilotSubject } from "../steps/batch/input.ts";
 import { greenWorkOf } from "../steps/starting-point.ts";
 import { noteUncommitted, readySettings } from "./assign.ts";
-import { workflowIn } from "./inputs.ts";
+import { workflowIn } from "./lookup.ts";
 import { entriesOf, select, type Selection, withRetry } from "./pilot-entries.ts";
 import { previewOf } from "./pilot-preview.ts";
 import { isPilotRun, type PilotRun } from "./pilot-summary.ts";
@@ -33,8 +33,9 @@ export function submitPilot(
   taskIds: readonly string[] = [],
   options: PilotOptions = {},
 ): Promise<RunState> {
-  const overrides = forWholePilot(options.overrides);
-  return submitting(project, options, () => pilotOf(project, taskIds, { ...options, overrides }));
+  return submitting(project, options, (overrides) =>
+    pilotOf(project, taskIds, { ...options, overrides: forWholePilot(overrides) }),
+  );
 }
 
 async function pilotOf(
@@ -78,7 +79,7 @@ async function selectFor(project: Project, taskIds: readonly string[], options: 
   return { last, selection: select(project, plan, like?.asked ?? taskIds, options.fresh) };
 }
 
-function forWholePilot({ maxCostUsd, ...rest }: Overrides = {}): Overrides {
+function forWholePilot({ maxCostUsd, ...rest }: Overrides): Overrides {
   return maxCostUsd === undefined ? rest : { ...rest, maxPilotCostUsd: maxCostUsd };
 }
 
@@ -114,6 +115,9 @@ async function batchOf(
 ): Promise<Batch> {
   const workflow = options.workflow ?? earlier?.workflow ?? "feature";
   const { input: taken } = workflowIn(project, workflow);
+  const concurrency = options.concurrency ?? earlier?.concurrency ?? defaultConcurrency;
+  if (!(concurrency >= 1 && Number.isInteger(concurrency)))
+    throw new SetupError("The concurrency must be a whole number above 0.");
   const overrides = { ...earlier?.overrides, ...options.overrides };
   const base = { ...(await baseOf(project)), prerequisites: [] };
   const settings = await readySettings(project, base, overrides);
@@ -129,7 +133,6 @@ async function batchOf(
     entries.push(await withRetry(project, entry, selection.plan, overrides));
   }
   await noteUncommitted(project, base, plan);
-  const concurrency = options.concurrency ?? earlier?.concurrency ?? defaultConcurrency;
   return { plan, asked: selection.asked, workflow, concurrency, settings, overrides, base, entries };
 }
 

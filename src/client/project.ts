@@ -1,3 +1,4 @@
+import { loadConfig } from "../config/load.ts";
 import type { Service } from "../core/context.ts";
 import type { Workflow } from "../core/workflow.ts";
 import { type Engine, openEngine } from "../engine/engine.ts";
@@ -41,4 +42,9 @@ export async function openProject(place: Place, options: ProjectOptions = {}): P
   const project = { ...place, engine, workflows, services, user: userOf(env), note };
   await startWebhook(project);
   return project;
+}
+
+/** For whatever freezes the config into a run: a dashboard or a program may be days older than the file. */
+export async function withTodaysConfig(project: Project): Promise<Project> {
+  return { ...project, config: await loadConfig(project.repository.root) };
 }

@@ -9,9 +9,9 @@ import { askToResolve, MarkerLabels } from "../steps/markers.ts";
 import { greenWorkOf, startingPoint } from "../steps/starting-point.ts";
 import { readySettings } from "./assign.ts";
 import { adoptedHead, obtain } from "./branch.ts";
-import { isTaskRun, type TaskRun } from "./lookup.ts";
+import { isTaskRun, stepOfKind, type TaskRun } from "./lookup.ts";
 import type { Project } from "./project.ts";
-import { baseUnder, stepOfKind } from "./retry.ts";
+import { baseUnder } from "./retry.ts";
 import { baseOf } from "./settings.ts";
 import { type SubmitOptions, submitting } from "./submit.ts";
 import { findPlan, planFileOf } from "./tasks.ts";
@@ -27,10 +27,10 @@ export type RebaseOptions = Pick<SubmitOptions, "overrides" | "push" | "pr">;
 
 /** Moves a run's work onto today's base and lets the run go on: to the gates or, with conflicts, to the executor. */
 export function rebaseRun(project: Project, run: RunState, options: RebaseOptions = {}): Promise<RunState> {
-  return submitting(project, options, () => rebase(project, run, options.overrides));
+  return submitting(project, options, (overrides) => rebase(project, run, overrides));
 }
 
-async function rebase(project: Project, run: RunState, given: Overrides = {}): Promise<RunState> {
+async function rebase(project: Project, run: RunState, given: Overrides): Promise<RunState> {
   const { repository, engine } = project;
   const own = latestIn(run, Head);
   if (!isTaskRun(run) || !own?.earlier.length) throw new SetupError(`${run.id} has no branch to rebase.`);

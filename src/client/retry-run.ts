@@ -1,6 +1,7 @@
 import { SetupError } from "../core/errors.ts";
 import { type RunState, statusOf } from "../core/state.ts";
 import type { Overrides } from "../steps/assignment.ts";
+import { continueInputRun } from "./inputs.ts";
 import { isTaskRun } from "./lookup.ts";
 import { isPilotRun } from "./pilot-summary.ts";
 import { submitPilot } from "./pilot.ts";
@@ -23,7 +24,6 @@ export async function retryRun(
   if (isTaskRun(run)) {
     return submitTask(project, run.id, { retry: true, overrides, plan: planFileOf(project, run.input.plan) });
   }
-  if (!isPilotRun(run))
-    return project.engine.retry(run.id, project.user, { maxCostUsd: overrides.maxCostUsd });
-  return submitPilot(project, [], { retry: true, overrides });
+  if (isPilotRun(run)) return submitPilot(project, [], { retry: true, overrides });
+  return continueInputRun(project, run, { retry: true, overrides });
 }

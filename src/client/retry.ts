@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Settings } from "../config/settings.ts";
-import { catalogueOf, workflowNamed } from "../core/catalogue.ts";
 import type { RetryChanges } from "../core/context.ts";
 import type { Fact } from "../core/facts.ts";
 import { isAsking, latestIn, type RunState, viewOf } from "../core/state.ts";
@@ -11,7 +10,7 @@ import { movedTo } from "../steps/head.ts";
 import { askToResolve, filesWithMarkers } from "../steps/markers.ts";
 import { baseFor, checkedSettings } from "./assign.ts";
 import { adoptedHead, obtain } from "./branch.ts";
-import type { TaskRun } from "./lookup.ts";
+import { stepOfKind, type TaskRun } from "./lookup.ts";
 import type { Project } from "./project.ts";
 import { runPreflight } from "./readiness.ts";
 
@@ -129,9 +128,4 @@ function mustGateAgain(project: Project, run: TaskRun, settings: Settings): bool
   if (run.visit.step === stepOfKind(project, run, "editor") && !run.ending?.retryAt) return false;
   const gatePart = (all: Settings) => JSON.stringify({ ...all, agents: null, limits: null, preflight: null });
   return run.ending?.reason?.code === "environment" || gatePart(settings) !== gatePart(run.input.settings);
-}
-
-export function stepOfKind({ workflows }: Project, run: RunState, kind: string): string | undefined {
-  const { nodes } = workflowNamed(catalogueOf(workflows), run.workflow);
-  return [...nodes].find(([, node]) => node.step.kind === kind)?.[0];
 }

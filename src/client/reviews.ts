@@ -29,7 +29,7 @@ import {
 import { saveArtifacts } from "./collaboration/save.ts";
 import { type FollowOptions, followRun } from "./follow.ts";
 import { findRun } from "./lookup.ts";
-import type { Project } from "./project.ts";
+import { type Project, withTodaysConfig } from "./project.ts";
 
 const pollMs = 150;
 const maxFilesNamed = 200;
@@ -79,7 +79,7 @@ export class Reviews {
   }
 
   async request({ artifacts, notes, ...request }: ReviewRequest): Promise<ReviewView> {
-    const settings = this.#settings();
+    const settings = await this.#settings();
     const intake = await intakeOf(this.#project, settings);
     const { from, subject, ...given } = intake.parse(requestSchema, request);
     const panel = completePanel(given);
@@ -93,7 +93,7 @@ export class Reviews {
   async submit(id: string, reviewer: string, { version, ...feedback }: Feedback): Promise<ReviewView> {
     const { engine, user } = this.#project;
     const ballot = await this.get(id);
-    const intake = await intakeOf(this.#project, this.#settings());
+    const intake = await intakeOf(this.#project, await this.#settings());
     const vote = { reviewer, ...intake.parse(feedbackSchema, feedback), version: ballot.version };
     const saw = { round: ballot.round, version: version ?? ballot.version };
     const check = (state: RunState) => checkVote(viewReview(state), saw, reviewer);
@@ -119,7 +119,7 @@ export class Reviews {
     let run = await this.#find(id);
     const { input } = this.#standalone(run);
     if (isStuck(run)) {
-      const settings = this.#settings();
+      const settings = await this.#settings();
       run = await engine.retry(run.id, user, {
         input: { ...input, settings },
         maxCostUsd: settings.limits.maxCostUsd,
@@ -165,8 +165,9 @@ export class Reviews {
     return saveArtifacts(this.#project, (await this.get(id)).artifacts, folder);
   }
 
-  #settings(): Settings {
-    return crewSettings(this.#project.config, this.#project.env);
+  async #settings(): Promise<Settings> {
+    const { config, env } = await withTodaysConfig(this.#project);
+    return crewSettings(config, env);
   }
 
   async #revision(intake: Intake, settings: Settings, { reviewers }: Panel, work: Work): Promise<Revision> {

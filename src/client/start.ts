@@ -5,20 +5,18 @@ import { messageOf, SetupError } from "../core/errors.ts";
 import type { RunState } from "../core/state.ts";
 import { parseInput, type Workflow } from "../core/workflow.ts";
 import { isAssignment } from "../steps/assignment.ts";
-import { continueInputRun, submitInput, workflowIn } from "./inputs.ts";
-import { isTaskRun } from "./lookup.ts";
+import { continueInputRun, submitInput } from "./inputs.ts";
+import { isTaskRun, workflowIn } from "./lookup.ts";
+import { isPilotRun } from "./pilot-summary.ts";
 import type { Project } from "./project.ts";
-import { redactorOf } from "./secrets.ts";
 import { checkRetryOrFresh, type SubmitOptions, submitTask } from "./submit.ts";
-
-const maxInputBytes = 1_000_000;
 
 export interface RunRequest extends SubmitOptions {
   /** JSON, or `@` and the name of a file that holds it. */
   readonly input?: string;
 }
 
-/** What `run` does with its words: a task, the id of any run, or a workflow with an input of its own. */
+/** What `run` does with its words: a task, the id of a run, or a workflow with an input of its own. */
 export async function submitRun(
   project: Project,
   text: string | undefined,
@@ -33,6 +31,10 @@ export async function submitRun(
   if (input !== undefined) throw new SetupError("Give a task or --input, not both.");
 
   const run = await project.engine.find(text);
+  if (isPilotRun(run))
+    throw new SetupError(
+      `${run.id} is a pilot. Continue it with \`greenbranch pilot\`, which also takes --retry.`,
+    );
   if (run && !isTaskRun(run)) {
     if (!fresh) return continueInputRun(project, run, request);
     throw new SetupError("To start over, repeat the command that started this run, with --fresh.");
@@ -49,23 +51,11 @@ function submitKeyed(project: Project, name: string, input: unknown, request: Ru
   return submitInput(project, name, input, { ...request, key });
 }
 
-/** The input is journalled. A workflow may act on any value in it, so a secret is refused rather than replaced. */
-async function readInput(project: Project, argument: string): Promise<unknown> {
-  const json = await readJson(project, argument);
-  if ((await redactorOf(project)).redact(json) === json) return JSON.parse(json);
-  throw new SetupError(
-    "The input holds a key or a value of a .env file, and would be stored with the run. Let the step read that from its environment.",
-  );
-}
-
-/** Gives the JSON in its plainest spelling, so that no escape hides a secret. */
-async function readJson({ cwd }: Project, argument: string): Promise<string> {
+async function readInput({ cwd }: Project, argument: string): Promise<unknown> {
   const file = argument.startsWith("@") ? argument.slice(1) : undefined;
   try {
     const bytes = file === undefined ? Buffer.from(argument) : await readFile(resolve(cwd, file));
-    if (bytes.length > maxInputBytes)
-      throw new Error("it is over the limit of 1 MB. Pass large data by its path");
-    return JSON.stringify(JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes)));
+    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
   } catch (error) {
     const hint = file === undefined ? ` Give JSON, such as '{"name":"value"}', or @file.` : "";
     throw new SetupError(`${file ?? "--input"} cannot be read as JSON: ${messageOf(error)}.${hint}`);

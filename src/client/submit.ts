@@ -6,6 +6,7 @@ import { assign } from "./assign.ts";
 import { noteChangedBranch } from "./branch.ts";
 import { askDelivery, checkDestination } from "./delivery.ts";
 import { findRun, isRunOf, isTaskRun, type TaskRun } from "./lookup.ts";
+import { checkedOverrides } from "./overrides.ts";
 import type { Project } from "./project.ts";
 import { checkMachine } from "./readiness.ts";
 import { canRetry, noteChangedText, retryTask } from "./retry.ts";
@@ -30,21 +31,22 @@ type Found = Awaited<ReturnType<typeof findTask>>;
 
 /** Starts a task's run, or gives the one that it has. Repeating this never spends twice. */
 export function submitTask(project: Project, text: string, options: SubmitOptions = {}): Promise<RunState> {
-  return submitting(project, options, () => runOfTask(project, text, options));
+  return submitting(project, options, (overrides) => runOfTask(project, text, { ...options, overrides }));
 }
 
 /** Refuses what could not be honoured before anything is spent, and notes on the run where its work is to go. */
 export async function submitting(
   project: Project,
   options: SubmitOptions,
-  submit: () => Promise<RunState>,
+  submit: (overrides: Overrides) => Promise<RunState>,
 ): Promise<RunState> {
   const { push, pr } = options;
   checkRetryOrFresh(options);
-  if (!push && !pr) return submit();
+  const overrides = checkedOverrides(options.overrides);
+  if (!push && !pr) return submit(overrides);
   const destination = pr ? "pr" : "push";
   await checkDestination(project, destination);
-  return askDelivery(project, await submit(), destination);
+  return askDelivery(project, await submit(overrides), destination);
 }
 
 export function checkRetryOrFresh({ retry, fresh }: SubmitOptions): void {

@@ -7,6 +7,7 @@ import { Git } from "../../workspace/git.ts";
 import { openRepository } from "../../workspace/repository.ts";
 import { assign } from "../assign.ts";
 import { followRun } from "../follow.ts";
+import { checkedOverrides } from "../overrides.ts";
 import { homeOf } from "../place.ts";
 import { openProject, type Project } from "../project.ts";
 import { withoutSecrets } from "../secrets.ts";
@@ -68,7 +69,7 @@ export async function runInScratch(
     stakeholders: [],
   } as const;
   const task = await withoutSecrets(project, { ...blank, ...brief });
-  const assignment = await assign(project, { task }, overrides);
+  const assignment = await assign(project, { task }, checkedOverrides(overrides));
   const { maxCostUsd } = assignment.settings.limits;
   const run = await project.engine.start(workflow, assignment, { maxCostUsd });
   const { result } = await followRun(project, run, { onUpdate, signal });

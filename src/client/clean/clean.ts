@@ -12,13 +12,14 @@ export interface CleanOptions {
   readonly remove?: boolean;
   /** Lets work go that is not in the base branch. What a remaining run or an open task needs stays even so. */
   readonly force?: boolean;
-  readonly olderThanDays: number;
+  /** Default: 30. */
+  readonly olderThanDays?: number;
 }
 
 const dayMs = 86_400_000;
 
 /** Lists, or removes, what runs have left behind. */
-export async function clean(project: Project, options: CleanOptions): Promise<Leftover[]> {
+export async function clean(project: Project, options: CleanOptions = {}): Promise<Leftover[]> {
   const leftovers: Leftover[] = [];
   for (const removal of await surveyAll(project, options)) {
     leftovers.push(...(options.remove && removal.remove ? await removal.remove() : removal.leftovers));
@@ -29,7 +30,7 @@ export async function clean(project: Project, options: CleanOptions): Promise<Le
 
 async function surveyAll(
   project: Project,
-  { force = false, olderThanDays }: CleanOptions,
+  { force = false, olderThanDays = 30 }: CleanOptions,
 ): Promise<Removal[]> {
   const { engine, repository, env } = project;
   const git = new Git(repository.root, env);
