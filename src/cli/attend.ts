@@ -12,9 +12,16 @@ import { describePilot, pilotProgress } from "./views/pilot.ts";
 import { describeRun, inBackground, progressLine, runCommand } from "./views/run.ts";
 
 /** Work that passed but could not be sent where it was asked to go needs a person. */
-function exitCodeOf(status: PilotSummary["status"], deliveries: readonly (Delivery | null)[]): number {
-  if (status === "passed")
+function exitCodeOf(
+  cli: Cli,
+  status: PilotSummary["status"],
+  deliveries: readonly (Delivery | null)[],
+): number {
+  if (status === "passed") {
+    // An interrupt may have come between the pass and the push.
+    if (cli.interrupted) return exitCodes.interrupted;
     return deliveries.some((sent) => sent?.error) ? exitCodes.blocked : exitCodes.passed;
+  }
   if (status === "failed" || status === "cancelled" || status === "stopped") return exitCodes.failed;
   return isSettled(status) ? exitCodes.blocked : exitCodes.interrupted;
 }
@@ -35,7 +42,7 @@ export async function attend(
 
   const update = await showProgress(cli, project, run, worker);
   const { result } = update;
-  cli.exitCode = exitCodeOf(result.status, [deliveryOf(update.run)]);
+  cli.exitCode = exitCodeOf(cli, result.status, [deliveryOf(update.run)]);
   if (!isSettled(result.status)) {
     cli.say(`Interrupted. Nothing is lost. To continue: ${runCommand(run)}`);
     return cli.print(result, () => "");
@@ -72,6 +79,7 @@ async function attendPilot(cli: Cli, project: Project, run: RunState, work: bool
   }).finally(() => live.close());
 
   cli.exitCode = exitCodeOf(
+    cli,
     summary.status,
     summary.tasks.map(({ delivery }) => delivery),
   );

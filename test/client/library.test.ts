@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { done, step, workflow, z } from "greenbranch";
-import { testbed } from "greenbranch/testing";
+import { finish, testbed, write } from "greenbranch/testing";
 import { expect, it, onTestFinished } from "vitest";
 import { parse } from "yaml";
 
@@ -35,4 +35,40 @@ it("stores no secret, no huge input and no cap that would not hold", async () =>
 
   await configure({ limits: { maxCostUsd: 2 } });
   expect((await client.result(await client.start(idle, {}))).budget.maxCostUsd).toBe(2);
+});
+
+it("blocks a pilot whose green branches fail together, and retries it with today's config", async () => {
+  const design = { problem: "P", solution: "S", implementation: "I", testing: "T", complexity: "low" };
+  const { client, configure, questions } = await bed({
+    files: {
+      "PLAN.md": ["Left", "Right", "Other"]
+        .map((name, index) => `## Task-${index + 1}: ${name}\n`)
+        .join("\n"),
+    },
+    config: { gates: { check: "! { test -e Task-1.txt && test -e Task-2.txt; }" }, coverage: false },
+    model({ opening, turn, finishFields }) {
+      if (finishFields.includes("confidence"))
+        return finish({
+          ...design,
+          title: "It",
+          acceptanceCriteria: ["A"],
+          dependencies: [],
+          confidence: 0.9,
+        });
+      if (finishFields.includes("approval"))
+        return finish({ approval: true, feedback: "Good.", suggestions: [] });
+      return turn === 0
+        ? write(`${/Task-\d/.exec(opening)![0]}.txt`, "work\n")
+        : finish({ summary: "Done." });
+    },
+  });
+  const summary = await client.pilot(["Task-1", "Task-2"]);
+  expect(summary).toMatchObject({ status: "blocked", reason: { code: "rehearsal" }, passed: 2 });
+  expect(await client.result(summary.runId)).toMatchObject({ status: "blocked", success: false });
+
+  const asked = questions.length;
+  await configure({ gates: { check: "true" } });
+  await client.retry(summary.runId);
+  expect((await client.wait(summary.runId)).status).toBe("passed");
+  expect(questions).toHaveLength(asked);
 });

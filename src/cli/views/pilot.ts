@@ -84,7 +84,7 @@ function describeRehearsal({ rehearsal, mergeOrder }: PilotSummary): string | un
   const failing = rehearsal.gates.filter(({ passed }) => !passed).map(({ name }) => name);
   const verdict =
     failing.length === 0
-      ? "these branches pass the gates together"
+      ? `these branches pass the gates together${rehearsal.green ? "" : ", but NOT all could be merged"}`
       : `these branches are NOT green together (${failing.join(", ")} on ${rehearsal.commit.slice(0, 12)})`;
   return [
     `Merge rehearsal: ${mergeOrder.length > 0 ? `merged in this order, ${verdict}` : "no branch merges"}.`,
@@ -98,7 +98,8 @@ function describeRehearsal({ rehearsal, mergeOrder }: PilotSummary): string | un
 
 function nextCommand(summary: PilotSummary): string | undefined {
   const { status, runId, reason, budget, tasks } = summary;
-  if (status === "passed") return undefined;
+  // A rehearsal's reason says what to do, and a retry alone would change nothing.
+  if (status === "passed" || reason?.code === "rehearsal") return undefined;
   if (status === "paused") return `Next: greenbranch resume ${runId}`;
   if (!hasSettled(summary)) return `Next: greenbranch status ${runId} --watch`;
   const asking = tasks.find((task) => task.reason?.code === "approval");
