@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { hasSettled, pilotViewer } from "../client/pilot-summary.ts";
 import type { Project } from "../client/project.ts";
+import { ticks } from "../client/ticks.ts";
 import type { Cli } from "./cli.ts";
 import { describePilot, pilotProgress } from "./views/pilot.ts";
 
@@ -11,12 +11,14 @@ export async function showPilot(cli: Cli, { engine }: Project, runId: string, wa
   let { summary } = await view();
   if (watch) {
     const live = (await import("./live.ts")).liveDisplay(cli);
-    for (let shown = ""; !hasSettled(summary); { summary } = await view()) {
+    let shown = "";
+    for await (const _ of ticks(engine, runId, refreshMs)) {
+      ({ summary } = await view());
+      if (hasSettled(summary)) break;
       const standing = JSON.stringify(summary.tasks.map(({ status, steps }) => [status, steps]));
       if (live.drawn) live.show(pilotProgress(summary));
       else if (standing !== shown) cli.say(`${pilotProgress(summary)}\n`);
       shown = standing;
-      await sleep(refreshMs);
     }
     live.close();
   }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../core/errors.ts";
 import { isSettled, type RunState, statusOf } from "../core/state.ts";
 import { within } from "../engine/within.ts";
@@ -8,6 +7,7 @@ import { destinationOf } from "./delivery-facts.ts";
 import { hasSettled, isPilotRun, type PilotSummary, type PilotUpdate, pilotViewer } from "./pilot-summary.ts";
 import type { Project } from "./project.ts";
 import type { RunResult } from "./result.ts";
+import { ticks } from "./ticks.ts";
 import { type RunUpdate, viewRun, watchRun } from "./watch.ts";
 import { startWorker } from "./work.ts";
 
@@ -54,10 +54,10 @@ export async function followPilot(
   const publish = pilotPublisher(project, run.id, options.onUpdate);
   let last = await publish();
   await whileWorking(project, run, options, async () => {
-    while (!hasSettled(last.summary) && !options.signal?.aborted) {
-      await sleep(pilotPollMs);
+    for await (const _ of ticks(project.engine, run.id, pilotPollMs, options.signal)) {
       last = await publish();
       options.onSummary?.(last.summary);
+      if (hasSettled(last.summary)) return;
     }
   });
   if (options.signal?.aborted) return last;
@@ -99,9 +99,11 @@ async function whileWorking(
 ): Promise<void> {
   const worker =
     work && !isSettled(statusOf(run)) ? await startWorker(project, { onlyRun: run.id }) : undefined;
+  // One signal may serve many runs, so its listener must not outlive this one.
+  const over = new AbortController();
   const interrupted = new Promise<void>((resolve) => {
     if (signal?.aborted) resolve();
-    signal?.addEventListener("abort", () => resolve(), { once: true });
+    signal?.addEventListener("abort", () => resolve(), { signal: over.signal });
   });
   try {
     const watching = watch();
@@ -109,6 +111,7 @@ async function whileWorking(
     await Promise.race([watching.then(() => worker?.drain()), interrupted]);
     await Promise.all([worker?.close(), within(500, [watching])]);
   } finally {
+    over.abort();
     await worker?.close();
   }
 }

@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { isSettled, type RunState } from "../core/state.ts";
 import type { Engine } from "../engine/engine.ts";
 import { type LogLine, logLineOf } from "./log.ts";
 import { RunReader } from "./reader.ts";
 import { resultOf, type RunResult } from "./result.ts";
 import { Tally } from "./tally.ts";
+import { ticks } from "./ticks.ts";
 
 const pollMs = 150;
 
@@ -46,10 +46,9 @@ export async function* watchRun(
   signal?: AbortSignal,
 ): AsyncGenerator<RunUpdate> {
   const view = runViewer(engine, runId);
-  for (;;) {
+  for await (const _ of ticks(engine, runId, pollMs, signal)) {
     const update = await view();
     yield update;
-    if (isSettled(update.result.status) || signal?.aborted) return;
-    await sleep(pollMs);
+    if (isSettled(update.result.status)) return;
   }
 }
