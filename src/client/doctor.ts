@@ -5,6 +5,7 @@ import { describeCast, resolveAgents } from "../config/agents.ts";
 import { SetupError } from "../core/errors.ts";
 import { connectRedis } from "../engine/redis/connect.ts";
 import { findRedisProgram } from "../engine/redis/server.ts";
+import { Git } from "../workspace/git.ts";
 import { probeSandbox } from "../workspace/sandbox-probe.ts";
 import { homeOf, openPlace, type Place } from "./place.ts";
 import { checkPrograms } from "./readiness.ts";
@@ -33,7 +34,7 @@ export async function missingPrograms(env: NodeJS.ProcessEnv): Promise<("git" | 
 }
 
 /** The programs and the sandbox. It needs no repository and no key. */
-export async function examineSystem({ env }: Machine, { sandbox = true } = {}): Promise<Check[]> {
+export async function examineSystem({ cwd, env }: Machine, { sandbox = true } = {}): Promise<Check[]> {
   const missing = await missingPrograms(env);
   const installed = (name: "git" | "redis") => {
     if (missing.includes(name))
@@ -41,7 +42,7 @@ export async function examineSystem({ env }: Machine, { sandbox = true } = {}): 
     return "installed";
   };
   return Promise.all([
-    examine("git", () => installed("git")),
+    examine("git", () => installed("git") && gitVersion(new Git(cwd, env))),
     examine("redis", () =>
       env.GREENBRANCH_REDIS_URL ? "shared, through GREENBRANCH_REDIS_URL" : installed("redis"),
     ),
@@ -51,6 +52,13 @@ export async function examineSystem({ env }: Machine, { sandbox = true } = {}): 
       return "confines commands";
     }),
   ]);
+}
+
+async function gitVersion(git: Git): Promise<string> {
+  const found = await git.line(["version"]);
+  const [major = 0, minor = 0] = found.match(/\d+/g)?.map(Number) ?? [];
+  if (major > 2 || (major === 2 && minor >= 38)) return found;
+  throw new SetupError(`Found ${found}, which cannot merge without a checkout. Install git 2.38 or later.`);
 }
 
 export async function examineAll(machine: Machine): Promise<Check[]> {
