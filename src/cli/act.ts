@@ -1,10 +1,12 @@
 import { stepAnsweredEarly } from "../client/answers.ts";
+import { type AnswerOptions, approveRun, type Rejection, rejectRun } from "../client/approvals.ts";
 import { ensureWorker } from "../client/background.ts";
 import { publishAny, publishRun } from "../client/follow.ts";
 import { requireRun } from "../client/lookup.ts";
 import type { Project } from "../client/project.ts";
 import { isSettled, type RunState, statusOf } from "../core/state.ts";
 import type { Cli } from "./cli.ts";
+import { markApproved, refuseRepeatedApproval } from "./repeated-approval.ts";
 import { inBackground } from "./views/run.ts";
 
 /** Does something to a run and says how it then stands. If that lets it go on, it goes on in the background. */
@@ -17,15 +19,26 @@ export async function act(
   await announce(cli, project, await action(project, await requireRun(project, name)));
 }
 
-/** As `act`, but a run that has yet to reach the approval keeps whichever worker it has. */
-export async function giveAnswer(
+export async function approve(
   cli: Cli,
   project: Project,
   name: string,
-  action: (run: RunState) => Promise<RunState>,
+  options: AnswerOptions,
 ): Promise<void> {
   const before = await requireRun(project, name);
-  const run = await action(before);
+  if (options.step === undefined && options.visitId === undefined) refuseRepeatedApproval(project, before);
+  const run = await approveRun(project, before, options);
+  await markApproved(project, run.id);
+  await announceAnswer(cli, project, before, run);
+}
+
+export async function reject(cli: Cli, project: Project, name: string, options: Rejection): Promise<void> {
+  const before = await requireRun(project, name);
+  await announceAnswer(cli, project, before, await rejectRun(project, before, options));
+}
+
+/** A run that has yet to reach the approval keeps whichever worker it has. */
+async function announceAnswer(cli: Cli, project: Project, before: RunState, run: RunState): Promise<void> {
   const step = run.signals.length > before.signals.length ? stepAnsweredEarly(run) : undefined;
   if (step === undefined) return announce(cli, project, run);
   const { result } = await publishRun(project, run.id);

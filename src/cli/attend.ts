@@ -7,6 +7,7 @@ import type { RunUpdate } from "../client/watch.ts";
 import { isSettled, type RunState, statusOf } from "../core/state.ts";
 import { type Cli, exitCodes } from "./cli.ts";
 import { liveDisplay } from "./live.ts";
+import { noteShown } from "./repeated-approval.ts";
 import { formatLogLine } from "./views/log.ts";
 import { describePilot, pilotProgress } from "./views/pilot.ts";
 import { describeRun, inBackground, progressLine, runCommand } from "./views/run.ts";
@@ -26,19 +27,22 @@ function exitCodeOf(
   return isSettled(status) ? exitCodes.blocked : exitCodes.interrupted;
 }
 
-/** Sees a run through: in this terminal, or in the background. */
+/** Sees a run through: in this terminal, or in the background. What is not `watched` is printed to no person. */
 export async function attend(
   cli: Cli,
   project: Project,
   run: RunState,
-  { detach: detached = false, worker = true } = {},
+  { detach: detached = false, worker = true, watched = true } = {},
 ): Promise<void> {
   if (detached && !isSettled(statusOf(run))) {
     const report = await publishAny(project, run);
     await detach(project, run.id, { worker });
     return cli.print(report, () => inBackground(run));
   }
-  if (isPilotRun(run)) return attendPilot(cli, project, run, worker);
+  if (isPilotRun(run)) {
+    const { tasks } = await attendPilot(cli, project, run, worker);
+    return noteShown(project, watched ? tasks : []);
+  }
 
   const update = await showProgress(cli, project, run, worker);
   const { result } = update;
@@ -49,6 +53,7 @@ export async function attend(
   }
   const text = cli.flags.json ? "" : await describeRun(update, project.repository);
   cli.print(result, () => `\n${text}`);
+  await noteShown(project, watched ? [result] : []);
 }
 
 async function showProgress(cli: Cli, project: Project, run: RunState, work: boolean): Promise<RunUpdate> {
@@ -62,7 +67,7 @@ async function showProgress(cli: Cli, project: Project, run: RunState, work: boo
   );
 }
 
-async function attendPilot(cli: Cli, project: Project, run: RunState, work: boolean): Promise<void> {
+async function attendPilot(cli: Cli, project: Project, run: RunState, work: boolean): Promise<PilotSummary> {
   const live = liveDisplay(cli);
   const onUpdate = (update: RunUpdate) => {
     for (const line of newLines(cli, run, update)) {
@@ -85,6 +90,7 @@ async function attendPilot(cli: Cli, project: Project, run: RunState, work: bool
   );
   if (!hasSettled(summary)) cli.say("Interrupted. Nothing is lost. To continue, repeat the command.");
   cli.print(summary, () => (hasSettled(summary) ? `\n${describePilot(summary)}` : ""));
+  return summary;
 }
 
 /** What happened before this command joined the run is in `greenbranch logs`. */

@@ -2,11 +2,13 @@ import { hasSettled, pilotViewer } from "../client/pilot-summary.ts";
 import type { Project } from "../client/project.ts";
 import { ticks } from "../client/ticks.ts";
 import type { Cli } from "./cli.ts";
+import { noteShown } from "./repeated-approval.ts";
 import { describePilot, pilotProgress } from "./views/pilot.ts";
 
 const refreshMs = 500;
 
-export async function showPilot(cli: Cli, { engine }: Project, runId: string, watch: boolean): Promise<void> {
+export async function showPilot(cli: Cli, project: Project, runId: string, watch: boolean): Promise<void> {
+  const { engine } = project;
   const view = pilotViewer(engine, runId);
   let { summary } = await view();
   if (watch) {
@@ -23,4 +25,5 @@ export async function showPilot(cli: Cli, { engine }: Project, runId: string, wa
     live.close();
   }
   cli.print(summary, () => describePilot(summary));
+  await noteShown(project, summary.tasks);
 }

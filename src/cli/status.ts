@@ -10,6 +10,7 @@ import { type RunUpdate, viewRun, watchRun } from "../client/watch.ts";
 import { isSettled } from "../core/state.ts";
 import type { Cli } from "./cli.ts";
 import { showPilot } from "./pilot-status.ts";
+import { noteShown } from "./repeated-approval.ts";
 import { formatLogLine } from "./views/log.ts";
 import { describeOverview } from "./views/overview.ts";
 import { describeRun, progressLine } from "./views/run.ts";
@@ -37,6 +38,7 @@ export async function showOverview(cli: Cli, project: Project, watch: boolean): 
     live.close();
   }
   cli.print(overview, () => describeOverview(overview));
+  await noteShown(project, overview.runs);
 }
 
 export async function showRun(cli: Cli, project: Project, name: string, watch: boolean): Promise<void> {
@@ -64,6 +66,7 @@ export async function showRun(cli: Cli, project: Project, name: string, watch: b
   const result = { ...update.result, waitingFor: (await whyStill(project, update)) ?? null };
   const text = cli.flags.json ? "" : await describeRun({ ...update, result }, project.repository);
   cli.print(result, () => `${describeStages(result.stages)}\n\n${text}`);
+  await noteShown(project, [result]);
 }
 
 /** A run that has a reason gives that instead. */
@@ -74,9 +77,10 @@ async function whyStill(project: Project, { run, result }: RunUpdate): Promise<s
 
 export async function showLog(cli: Cli, project: Project, name: string, follow: boolean): Promise<void> {
   let all: LogLine[] = [];
-  for await (const { lines } of watchRun(project.engine, (await requireRun(project, name)).id)) {
+  for await (const { lines, result } of watchRun(project.engine, (await requireRun(project, name)).id)) {
     if (cli.flags.json) all = all.concat(lines);
     else cli.print(lines, () => lines.map(formatLogLine).join("\n"));
+    await noteShown(project, [result]);
     if (!follow) break;
   }
   if (cli.flags.json) cli.print(all, () => "");

@@ -17,6 +17,10 @@ export interface AnswerOptions {
   readonly visitId?: number;
 }
 
+export interface Rejection extends AnswerOptions {
+  readonly notes: string;
+}
+
 /** Approves what the run waits for, or will. After a weakened gate, it accepts the findings. */
 export async function approveRun(
   project: Project,
@@ -34,11 +38,7 @@ export async function approveRun(
 }
 
 /** Rejects what the run waits for. A task's run that has ended, even as passed, goes back to its executor. */
-export async function rejectRun(
-  project: Project,
-  run: RunState,
-  options: AnswerOptions & { readonly notes: string },
-): Promise<RunState> {
+export async function rejectRun(project: Project, run: RunState, options: Rejection): Promise<RunState> {
   const notes = await checkedNotes(project, run, options);
   if (!notes) throw new SetupError("A rejection needs notes that say what to change.");
   if (!run.ending) return answer(project, run, { approved: false, notes }, options.step);

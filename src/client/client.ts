@@ -2,7 +2,7 @@ import type { RunState } from "../core/state.ts";
 import type { Workflow } from "../core/workflow.ts";
 import type { Worker } from "../engine/worker.ts";
 import type { Overrides } from "../steps/assignment.ts";
-import { type AnswerOptions, approveRun, rejectRun } from "./approvals.ts";
+import { type AnswerOptions, approveRun, type Rejection, rejectRun } from "./approvals.ts";
 import { stopChallenges } from "./challenges/stop.ts";
 import { clean, type CleanOptions } from "./clean/clean.ts";
 import type { Leftover } from "./clean/leftover.ts";
@@ -138,7 +138,7 @@ export class Client {
     await approveRun(this.#project, await this.#find(run), options);
   }
 
-  async reject(run: string, options: AnswerOptions & { readonly notes: string }): Promise<void> {
+  async reject(run: string, options: Rejection): Promise<void> {
     await rejectRun(await this.#today(), await this.#find(run), options);
   }
 

@@ -46,19 +46,24 @@ it("sends a rejected design to the architect, and a no-go to the executor even a
   expect(redesigned).toMatchObject(waiting("approveDesign"));
   expect(JSON.stringify([await client.export(task), project.models.requests])).not.toContain(key);
   expect(project.asked("implement")).toEqual([]);
-  const approve = ["approve", task, "--visit", String(redesigned.visitId)];
-  expect(await answer(...approve)).toMatchObject(waiting("gatekeeper"));
-  expect(await project.cli(...approve)).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining("moved on"),
-  });
+  const approved = await answer("approve", task);
+  expect(approved).toMatchObject(waiting("gatekeeper"));
+  expect(
+    await Promise.all([
+      project.cli("approve", task),
+      project.cli("approve", task, "--visit", String(redesigned.visitId)),
+    ]),
+  ).toMatchObject([
+    { code: 2, stderr: expect.stringContaining(`--visit ${approved.visitId}`) },
+    { code: 2, stderr: expect.stringContaining("moved on") },
+  ]);
   expect(await answer("reject", task, "--notes", "Add twice too.")).toMatchObject(waiting("gatekeeper"));
   expect(project.asked("implement").at(-1)?.prompt).toMatch(
     /Iteration 2 of 2[^]*Sent back by ada\s+Add twice too/,
   );
 
-  await client.approve(task);
-  expect(await client.wait(task)).toMatchObject({
+  await project.cli("status", task);
+  expect(await answer("approve", task)).toMatchObject({
     status: "passed",
     maxIterations: 2,
     iterations: [{ rejected: { by: "ada", notes: "Add twice too." } }, { passed: true }],

@@ -15,8 +15,8 @@ const commands = [
 ] as const;
 
 const answers = [
-  ["approve", "approveRun", "accept what a run is blocked on, and let it go on"],
-  ["reject", "rejectRun", "send a design or a change back with notes, even after its run has passed"],
+  ["approve", "accept what a run is blocked on, and let it go on"],
+  ["reject", "send a design or a change back with notes, even after its run has passed"],
 ] as const;
 
 export function addControl(program: Command, cli: Cli): void {
@@ -34,7 +34,7 @@ export function addControl(program: Command, cli: Cli): void {
       });
   }
 
-  for (const [name, action, description] of answers) {
+  for (const [name, description] of answers) {
     const rejects = name === "reject";
     program
       .command(name)
@@ -48,15 +48,8 @@ export function addControl(program: Command, cli: Cli): void {
       .option("--step <name>", "the approval step that you mean, where there are several")
       .option("--visit <id>", "the visitId that you saw; refuse if the run has moved on since", wholeNumber)
       .action(async (run: string, { notes = "", step, visit: visitId }: AnswerFlags) => {
-        const [approvals, { giveAnswer }] = await Promise.all([
-          import("../../client/approvals.ts"),
-          import("../act.ts"),
-        ]);
-        await cli.running((project) =>
-          giveAnswer(cli, project, run, (found) =>
-            approvals[action](project, found, { notes, step, visitId }),
-          ),
-        );
+        const { [name]: answer } = await import("../act.ts");
+        await cli.running((project) => answer(cli, project, run, { notes, step, visitId }));
       });
   }
 

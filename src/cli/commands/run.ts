@@ -36,6 +36,7 @@ export function addRun(program: Command, cli: Cli): void {
       }
     });
 
+  // What a background process runs.
   program
     .command("follow <run>", { hidden: true })
     .option("--no-worker")
@@ -45,7 +46,7 @@ export function addRun(program: Command, cli: Cli): void {
           import("../../client/lookup.ts"),
           import("../attend.ts"),
         ]);
-        await attend(cli, project, await requireRun(project, name), flags);
+        await attend(cli, project, await requireRun(project, name), { ...flags, watched: false });
       }),
     );
 }

@@ -77,6 +77,11 @@ export function runCommand(run: RunState): string {
   return `greenbranch run ${shellWord(isTaskRun(run) && run.input.plan !== null ? run.input.task.id : run.id)}`;
 }
 
+/** It names the visit, so that repeating it from the shell's history cannot answer the run's next question. */
+export function answerCommand(verb: "approve" | "reject", { id, visit }: RunState): string {
+  return `greenbranch ${verb} ${id} --visit ${visit.id}`;
+}
+
 function nextCommand(run: RunState, result: RunResult): string | undefined {
   const retry = `${runCommand(run)} --retry`;
   if (result.status === "passed") {
@@ -84,17 +89,15 @@ function nextCommand(run: RunState, result: RunResult): string | undefined {
       ? `git diff ${shellWord(`${run.input.base.name}...${run.input.branch}`)}`
       : undefined;
   }
-  // Repeated from the shell's history, an answer must not count for the run's next question.
-  const seen = `${run.id} --visit ${result.visitId}`;
   if (!run.ending) {
     if (!result.reason) return runCommand(run);
     if (result.reason.code === "handoff") return "greenbranch handoff status";
-    const answer = `greenbranch approve ${seen}   (or: greenbranch reject ${seen} --notes "...")`;
+    const answer = `${answerCommand("approve", run)}   (or: ${answerCommand("reject", run)} --notes "...")`;
     return result.reason.code === "approval" ? answer : undefined;
   }
   switch (result.reason?.code) {
     case "gate-weakened":
-      return `greenbranch approve ${seen}   (if the task needs this; otherwise mend the branch and: ${retry})`;
+      return `${answerCommand("approve", run)}   (if the task needs this; otherwise mend the branch and: ${retry})`;
     case "max-iterations":
       return `${retry} --max-iterations ${result.iterations.length + 2}`;
     case "budget":
