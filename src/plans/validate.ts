@@ -1,7 +1,6 @@
 import { type Draft, quoted, type Reading, refusal, shortTitle } from "./draft.ts";
 import { taskKey } from "./ids.ts";
 import { MAX_DEPENDENCIES, MAX_ID_LENGTH, MAX_TASKS } from "./limits.ts";
-
 import { findCycle } from "./order.ts";
 import { ReferenceResolver } from "./references.ts";
 import type { Plan, Task } from "./task.ts";

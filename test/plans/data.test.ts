@@ -69,6 +69,7 @@ describe("YAML and JSON", () => {
     ["plan.yaml", "", /^plan.yaml:1: no tasks found/],
     ["plan.json", '[\n{"id": 1, "title": "A"}\n{"id": 2}]', /^plan.json:3: .*comma expected/],
     ["plan.json", '[\n{"id": 1, "title": "A"},\n{"id": "01", "title": "B"}]', /^plan.json:3: duplicate id/],
+    ["plan.yaml", "- id: 1\n  title: Fix issue #12 in the cart", /^plan.yaml:2: .*start of a comment/],
     ["plan.json", "[\n<<<<<<< HEAD\n]", /^plan.json:2: .*merge conflict/],
     ["plan.json", "[".repeat(5000), /^plan.json:1: .*levels deep/],
   ])("refusal %#", async (name, text, message) => {

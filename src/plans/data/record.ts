@@ -35,7 +35,7 @@ export function taskRecord(value: Value): Mapping {
 export function readRecord({ entries, at }: Mapping): Draft {
   const words = entries.map(([key]) => bareWord(key));
   const firstOf = (keys: readonly string[]): Entry | undefined =>
-    entries[words.indexOf(keys.find((key) => words.includes(key)) ?? "?")];
+    keys.map((key) => entries[words.indexOf(key)]).find(Boolean);
   const id = firstOf(ID_KEYS);
   const title = firstOf(TITLE_KEYS);
   const description = firstOf(["description"]);

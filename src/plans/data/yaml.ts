@@ -54,7 +54,8 @@ export function parseYaml({ file, text }: Source): Value {
       ]);
       return mapping(withMergesApplied(entries), at);
     }
-    if (isScalar(node) && node.source === "" && /^\d/.test(node.comment ?? "")) {
+    // "Fix issue #12" would silently lose its end.
+    if (isScalar(node) && node.type === "PLAIN" && /^\d/.test(node.comment ?? "")) {
       throw refusal(at, 'YAML reads "#" as the start of a comment. Put this value in quotes.');
     }
     const isNull = isScalar(node) && node.type === "PLAIN" && /^(?:null|~)$/i.test(node.source);

@@ -1,6 +1,5 @@
 import { type Place, quoted, refusal } from "../draft.ts";
 import { taskKey } from "../ids.ts";
-
 import { familyOf } from "../lookup.ts";
 import type { TaskStatus } from "../task.ts";
 import { statusNamed } from "../vocabulary.ts";
@@ -86,7 +85,6 @@ export function markedTitle(title: string, wholeLine: string): { title: string; 
 /** A line without emphasis, link targets or comments. */
 export function plain(text: string): string {
   return text
-
     .replace(/<!--.{0,500}?-->|[*`\\]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu, "")
     .replace(/\[([^[\]]*)]\([^()]*\)/g, "$1")
     .trim();

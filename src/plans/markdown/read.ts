@@ -33,7 +33,8 @@ function readTasks({ lines, nodes }: Outline, headed: HeadingTasks): Reading {
   const isSequence = main.some(({ id }) => isSpecKitId(id) || (main === boxes && isOutlineNumber(id)));
 
   const families = familiesOf([...headed.drafts, ...boxes]);
-  const isOfTasks = (table: Table): boolean => families.size === 0 || families.has(tableFamily(table) ?? "?");
+  const isOfTasks = (table: Table): boolean =>
+    families.size === 0 || [...families].some((family) => family === tableFamily(table));
   // The spec tools' own tables and bullets only sum up their tasks.
   const overviews = isSequence
     ? []

@@ -15,7 +15,7 @@ export interface Filed {
   readonly status: TaskStatus | undefined;
 }
 
-/** Places each task under its headings.  */
+/** Places each task under its headings. */
 export function filed(drafts: readonly Draft[], outside: readonly Node[], nodes: readonly Node[]): Filed[] {
   const byLine = new Map(drafts.map((draft) => [draft.at.line, draft]));
   const free = new Set(outside);
@@ -24,7 +24,6 @@ export function filed(drafts: readonly Draft[], outside: readonly Node[], nodes:
   for (const node of nodes) {
     if (node.kind === "heading") above = above.filter(({ level }) => level < node.level);
     const draft = byLine.get(node.at.line);
-
     if (draft) result.push({ draft, heading: above.at(-1), status: statusUnder(above) });
     else if (node.kind === "heading" && free.has(node)) above.push(node);
   }
