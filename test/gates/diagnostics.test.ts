@@ -68,6 +68,19 @@ describe("reading", () => {
     });
   });
 
+  test.each([
+    ["--- FAIL: TestAdd (0.00s)\n    calc_test.go:7: Not equal\n        want: 3\n", "Not equal\nwant: 3"],
+    ["=== RUN   TestAdd\n    calc_test.go:7: got -1\n--- FAIL: TestAdd (0.00s)\n", "got -1"],
+    [
+      "panic: test timed out after 1s\n\trunning tests:\n\t\tTestAdd (1s)\n\t_testmain.go:46\n\t/repo/tax/calc_test.go:7\n",
+      "panic: test timed out after 1s",
+    ],
+  ])("a Go failure is placed in its own package: %j", (output, message) => {
+    const files = ["cart/calc_test.go", "tax/calc_test.go"];
+    const { problems } = runOf(`${output}FAIL\texample.com/shop/tax\t0.031s\n`, { files });
+    expect(problems).toMatchObject([{ file: "tax/calc_test.go", line: 7, test: "TestAdd", message }]);
+  });
+
   test("warnings count only when they fail the gate", () => {
     const eslint = "/repo/a.js\n  1:1  warning  Unexpected console statement  no-console\n\n";
     const oxlint = caseNamed("oxlint-unused-import").output;
