@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { onlyAddsCases } from "../../src/gates/weakening/plain-tests.ts";
 import { findingsIn, swap } from "./weakening-support.ts";
 
 const MANIFEST = {
@@ -30,9 +31,10 @@ const findings = findingsIn(
     "src/cli.js": "",
     ".gitignore": "dist\n",
     Makefile: MAKEFILE,
+    "go.mod": "module shop\n",
     "pyproject.toml": PYPROJECT,
   },
-  ["npm test", "make lint"],
+  ["npm test", "make lint", "go test ./..."],
 );
 
 const manifest = (fields: object) => ({ "package.json": { ...MANIFEST, ...fields } });
@@ -48,6 +50,8 @@ describe.concurrent("gate config", () => {
       ".gitignore": "dist\nsrc/cli.js\n",
       ".npmrc": "script-shell=true",
       Makefile: swap(MAKEFILE, "ruff check .", "true"),
+      "cart/go.mod": "module cart",
+      "go.mod": "module shop\nignore ./cart\n",
       "greenbranch.yaml": "coverage: false",
       "node_modules/vitest/index.js": "",
       "patches/vitest+4.0.0.patch": "",
@@ -129,6 +133,7 @@ describe.concurrent("gate config", () => {
       "tsconfig.json": '{\n  // on\n  "compilerOptions": { "strict": true },\n}',
       "scripts/release.js": "release();",
       "src/cli.js": "run();",
+      "go.mod": "module store\nrequire example.com/tax v1.0.0\n",
       ".gitignore": "dist\n*.log\n.env\n",
       Makefile: `${swap(MAKEFILE, "mkdocs build", "mkdocs build -q")}\nserve:\n\tmkdocs serve\n`,
       "pyproject.toml": swap(PYPROJECT, '["ruff', '["httpx", "ruff'),
@@ -139,12 +144,55 @@ describe.concurrent("gate config", () => {
   });
 });
 
-describe("a script of assertions as the gate", () => {
-  const files = { "check.js": 'require("node:assert").ok(require("./double.js"));', "double.js": "" };
-  const findings = findingsIn(files, ["node check.js"]);
+describe.concurrent("a test that needs no runner", () => {
+  const script = `const { double } = require("./double.js");
+let failed = 0;
+function check(got, want) {
+  if (String(got) !== String(want)) failed++;
+}
+for (const [n, twice] of [[1, 2]]) check(double(n), twice);
+check(double([[2]]), [[4]]);
+process.exit(failed ? 1 : 0);
+`;
+  const findings = findingsIn(
+    {
+      "check.js": 'require("node:assert").ok(require("./double.js"));',
+      "test.js": script,
+      "scripts/lint.js": "const exempt = [];",
+      "double.js": "",
+    },
+    ["node check.js", "node test.js", "node scripts/lint.js"],
+  );
 
-  it("guards a gate's own script of assertions, but not the code that it tests", async () => {
-    expect(await findings({ "double.js": "exports.a = 1;" })).toEqual([]);
-    expect(await findings({ "check.js": "" })).toMatchObject([{ kind: "gate-config", file: "check.js" }]);
+  it("may gain cases, and the code that it tests may change", async () => {
+    const more =
+      "check(half(2), 1);\nif (half(0)) { console.error('half'); process.exit(1); }\nprocess.exit(f";
+    const grown = swap(
+      script,
+      "{ double }",
+      "{ double, half }",
+      "[[1, 2]]",
+      "[[0, 0], [1, 2]]",
+      "process.exit(f",
+      more,
+    );
+    expect(await findings({ "test.js": grown, "double.js": "exports.half = 1;" })).toEqual([]);
+  });
+
+  it.each([
+    ["[1, 2]", "[1, 3]"],
+    ["[[4]]", "[[4], [5]]"],
+    ["check(double([[2]]), [[4]]);", ""],
+    ["let failed", "process.exit(0);\nlet failed"],
+    ["  if (String", "  return;\n  if (String"],
+    ["process.exit", "failed = 0;\nprocess.exit"],
+    ["process.exit", "function check() {}\nprocess.exit"],
+  ])("may not have %j turned into %j", (from, to) => {
+    expect(onlyAddsCases("test.js", script, swap(script, from, to))).toBe(false);
+  });
+
+  it("may not be emptied, and another script may not even grow", async () => {
+    const found = await findings({ "check.js": "", "scripts/lint.js": 'const exempt = [["src"]];' });
+    expect(found.map(({ file }) => file)).toEqual(["check.js", "scripts/lint.js"]);
   });
 });

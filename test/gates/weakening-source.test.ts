@@ -69,6 +69,12 @@ describe.concurrent("weakening", () => {
       [removed],
     ],
     ["an early return", edit(JS, "const total", "return; const total"), [removed, removed]],
+    ["an exit above the tests", edit(JS, "describe(", "process.exit(0);\ndescribe("), Array(7).fill(removed)],
+    [
+      "a test file padded past what is read",
+      edit(PY, "== 3", `== 4 # ${"x".repeat(1e6)}`),
+      ["test-deleted", "test-deleted", removed, removed],
+    ],
     ["a dropped table row", edit(JS, ", [2, 4]", ""), [removed]],
     [
       "a deleted test",
@@ -98,6 +104,12 @@ describe.concurrent("weakening", () => {
       [skipped, skipped],
     ],
     ["Rust's dropped test attribute", edit(RS, "#[test]", ""), ["test-deleted"]],
+    ["Go's test moved where go does not look", { [GO]: null, [`_old/${GO}`]: SOURCES[GO] }, ["test-deleted"]],
+    [
+      "Go's TestMain that drops the result",
+      { "main_test.go": "func TestMain(m *M) { m.Run(); os.Exit(0) }" },
+      [skipped],
+    ],
     ["Go's changed values", edit(GO, "!= 3", "!= 4", "want: 2", "want: 3"), [removed, removed]],
     [
       "Go's skip and build tag",

@@ -7,7 +7,7 @@ import type { CommitFiles } from "../imports/commit-files.ts";
 import { isRelative, moduleUseOf } from "../imports/specifiers.ts";
 import { MAX_SOURCE_LENGTH, SCRIPT_FILE } from "../imports/syntax.ts";
 import { PRODUCT_FOLDER } from "./gate-reach.ts";
-import { readSource } from "./source.ts";
+import { holdsTests, readSource } from "./source.ts";
 import { lex, wordsOf } from "./tokens.ts";
 
 const LOADING_KEY =
@@ -18,14 +18,7 @@ const ENDINGS = ["", ".ts", ".js", ".mjs", ".cjs", ".json", "/index.ts", "/index
 export function meaningOf(path: string, text: string): unknown {
   if (text.length > MAX_SOURCE_LENGTH) return text;
   if (SCRIPT_FILE.test(path)) return wordsOf(readSource(path, text).code);
-  const isJson = /\.jsonc?$/.test(path) || /^\s*\{/.test(text);
-  const parse = isJson
-    ? parseJsonc
-    : /\.ya?ml$/.test(path)
-      ? parseYaml
-      : path.endsWith(".toml")
-        ? parseToml
-        : undefined;
+  const parse = parserOf(path, text);
   const table = parse ? parseOrEmpty(parse, text) : {};
   if (Object.keys(table).length > 0) return table;
   return text
@@ -34,20 +27,29 @@ export function meaningOf(path: string, text: string): unknown {
     .filter((line) => !/^\s*(#(?!!)|$)/.test(line));
 }
 
+function parserOf(path: string, text: string): ((text: string) => unknown) | undefined {
+  if (/\.jsonc?$/.test(path) || /^\s*\{/.test(text)) return parseJsonc;
+  if (/\.ya?ml$/.test(path)) return parseYaml;
+  return path.endsWith(".toml") ? parseToml : undefined;
+}
+
 /** These configs and scripts, with all that they import or name as set-up. */
-export async function withLoadedFiles(files: CommitFiles, paths: readonly string[]): Promise<Set<string>> {
+export async function withLoadedFiles(
+  files: CommitFiles,
+  paths: readonly string[],
+  plainTests: ReadonlySet<string>,
+): Promise<Set<string>> {
   const found = new Set(paths);
   for (const path of found) {
     const text = await files.read(path);
     const folder = posix.dirname(path);
     const imports = SCRIPT_FILE.test(path) ? moduleUseOf(path, text).imports : [];
-    // What a script of assertions imports is the code that it tests.
-    const asserts = imports.some(({ specifier }) => /^(node:)?assert\b/.test(specifier));
     const imported = imports
       .filter(({ specifier }) => isRelative(specifier))
       .map(({ specifier }) => posix.join(folder, specifier))
       .filter((target) => !PRODUCT_FOLDER.test(target) && isHelper(target, path))
-      .filter((target) => !asserts || /config|setup|helper/i.test(target));
+      // What a test imports is mostly the code that it tests.
+      .filter((target) => !plainTests.has(path) || /config|setup|helper/i.test(target) || holdsTests(target));
     // Jest's rootDir is often `src`.
     const named = setupPaths(path, text).flatMap((name) => [
       posix.join(folder, name),

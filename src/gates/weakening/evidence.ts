@@ -1,6 +1,7 @@
 import type { GateSettings } from "../../config/settings.ts";
 import type { FileChange } from "../../workspace/types.ts";
 import type { CommitFiles } from "../imports/commit-files.ts";
+import { clip } from "../results.ts";
 import type { Finding } from "../verdict.ts";
 
 export interface Comparison {
@@ -52,6 +53,5 @@ export function unmatched<T>(
 }
 
 export function excerpt(text: string): string {
-  const line = text.replaceAll(/\s+/g, " ").trim();
-  return line.length > 160 ? `${line.slice(0, 157)}...` : line;
+  return clip(text.replaceAll(/\s+/g, " ").trim(), 160);
 }

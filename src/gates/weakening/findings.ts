@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import type { GateSettings } from "../../config/settings.ts";
 import type { FileChange, Repository } from "../../workspace/types.ts";
 import { CommitFiles } from "../imports/commit-files.ts";
+import { digest } from "../sameness.ts";
 import type { Finding } from "../verdict.ts";
 import type { Comparison, Evidence } from "./evidence.ts";
 import { changedGateConfig } from "./gate-config.ts";
@@ -61,7 +61,6 @@ function withIds(evidence: readonly Evidence[]): Finding[] {
     const key = `${finding.kind}\0${finding.file}\0${identity}`;
     const count = (counts.get(key) ?? 0) + 1;
     counts.set(key, count);
-    const hash = createHash("sha256").update(`${key}\0${count}`).digest("hex");
-    return { id: `${finding.kind}-${hash.slice(0, 12)}`, ...finding };
+    return { id: `${finding.kind}-${digest([key, count])}`, ...finding };
   });
 }

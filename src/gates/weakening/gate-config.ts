@@ -8,6 +8,7 @@ import { changedPins } from "./changed-pins.ts";
 import { type Comparison, configEvidence, type Edit, type Evidence } from "./evidence.ts";
 import { GateReach } from "./gate-reach.ts";
 import { lockReader } from "./locks.ts";
+import { isPlainTest, onlyAddsCases } from "./plain-tests.ts";
 import { isFromRegistry, type Section, sectionReader } from "./sections.ts";
 import { holdsTests, readSource } from "./source.ts";
 import { GateTools } from "./tools.ts";
@@ -29,7 +30,11 @@ export async function changedGateConfig(comparison: Comparison): Promise<Evidenc
         posix.dirname(path).replace(/(^|\/)(patches|\.yarn.*|\.cargo)$/, "") || ".",
       ));
   const isConfig = (path: string) => inScope(path) && tools.isConfig(path);
-  const relied = await reliedOn(before, reaches[0], isConfig);
+  const plainTests = new Set<string>();
+  for (const path of reaches[0].scripts) {
+    if (!isConfig(path) && isPlainTest(path, await before.read(path))) plainTests.add(path);
+  }
+  const relied = await reliedOn(before, reaches[0], isConfig, plainTests);
 
   const evidence: Evidence[] = [];
   const locks: Edit[] = [];
@@ -50,7 +55,9 @@ export async function changedGateConfig(comparison: Comparison): Promise<Evidenc
     } else if (lockReader(oldPath) && inScope(oldPath)) {
       locks.push(await edit());
     } else if (isConfig(path) || isConfig(oldPath) || relied.has(oldPath)) {
-      evidence.push(...changedFile(await edit()));
+      const edited = await edit();
+      const grew = plainTests.has(path) && onlyAddsCases(path, edited.oldText, edited.newText);
+      if (!grew) evidence.push(...changedFile(edited));
     } else if (posix.basename(path) === "conftest.py" && inScope(path)) {
       const conftest = await edit();
       if (ACTIVE_CONFTEST.test(`${conftest.oldText}\n${conftest.newText}`))
@@ -65,6 +72,7 @@ async function reliedOn(
   files: CommitFiles,
   reach: GateReach,
   isConfig: (path: string) => boolean,
+  plainTests: ReadonlySet<string>,
 ): Promise<Set<string>> {
   const withoutTests = async (paths: Iterable<string>) => {
     const kept: string[] = [];
@@ -79,7 +87,7 @@ async function reliedOn(
     ...reach.entries.keys(),
     ...[...files.paths].filter(isConfig),
   ];
-  const loaded = await withLoadedFiles(files, roots);
+  const loaded = await withLoadedFiles(files, roots, plainTests);
   return new Set(await withoutTests(loaded));
 }
 

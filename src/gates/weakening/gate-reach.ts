@@ -12,6 +12,8 @@ const WRAPPERS = /^(npx|bunx|pnpx|exec|run|dlx|env|cross-env|dotenv|c8|nyc|uv|po
 const INTERPRETERS = /^(node|tsx|ts-node|jiti|esno|vite-node|zx|bun|deno|sh|bash|source|\.|python[\d.]*)$/;
 const FILE_FLAGS =
   /^(-[cprf]|--(config(-file|-path)?|project|tsconfig|require|import|loader|preload|setup|file|ignore-path|rcfile))$/;
+/** Only some parts of these matter to the gates, so they are not compared whole. */
+const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|setup\.cfg|[^/]*\.txt)$/;
 /** A gate that runs the project's own program is testing it, not relying on it. */
 export const PRODUCT_FOLDER = /(^|\/)(src|lib|app)\//;
 
@@ -21,6 +23,8 @@ export class GateReach {
   readonly entries = new Map<string, Set<string>>();
   /** Scripts that commands run, and configs that they name. */
   readonly files = new Set<string>();
+  /** Those of the files that are run, rather than named by a flag. */
+  readonly scripts = new Set<string>();
   readonly programs = new Set<string>();
   readonly #commit: CommitFiles;
 
@@ -76,19 +80,22 @@ export class GateReach {
     const run = [program, ...(interprets && argument ? [argument] : [])].filter(
       (word) => !PRODUCT_FOLDER.test(word),
     );
-    for (const word of [...run, ...named]) await this.#followFile(posix.join(folder, word), folder);
+    for (const word of [...run, ...named]) {
+      const path = this.#fileAt(posix.join(folder, word));
+      if (path === undefined) continue;
+      if (run.includes(word)) this.scripts.add(path);
+      await this.#followFile(path, folder);
+    }
   }
 
-  async #followFile(written: string, folder: string): Promise<void> {
-    const path = ["", ".js", ".cjs", ".mjs", ".ts"]
+  #fileAt(written: string): string | undefined {
+    return ["", ".js", ".cjs", ".mjs", ".ts"]
       .map((ending) => written + ending)
-      .find((each) => this.#commit.paths.has(each));
-    if (
-      !path ||
-      this.files.has(path) ||
-      /(^|\/)(package\.json|pyproject\.toml|setup\.cfg|[^/]*\.txt)$/.test(path)
-    )
-      return;
+      .find((path) => this.#commit.paths.has(path) && !MANIFEST.test(path));
+  }
+
+  async #followFile(path: string, folder: string): Promise<void> {
+    if (this.files.has(path)) return;
     this.files.add(path);
     const text = await this.#commit.read(path);
     if (path.endsWith(".sh") || /^#!.*\b(ba|z)?sh\b/.test(text)) await this.#follow(text, folder);

@@ -16,9 +16,8 @@ export function outlineGo(code: readonly Token[], comments: readonly Token[]): O
       const open = indexFrom(code, index, "{");
       const name = code[index + 1]?.text ?? "";
       const test = { name, line, body: code.slice(open, groupEnd(code, open)) };
-      // TestMain decides whether any test runs at all.
       if (name !== "TestMain") outline.tests.push(test);
-      else if (!shapeOf(test.body).includes(". Run (")) outline.skips.push({ how: "TestMain", line });
+      else if (hidesFailures(shapeOf(test.body))) outline.skips.push({ how: "TestMain", line });
     } else if (/^(t|b|tb) \. Skip\w* \(/.test(ahead)) {
       const subject = outline.tests.at(-1);
       const previous = code[index - 1];
@@ -37,6 +36,11 @@ export function outlineGo(code: readonly Token[], comments: readonly Token[]): O
     }
   }
   return outline;
+}
+
+/** TestMain decides whether any test runs at all, and whether a failure counts. */
+function hidesFailures(testMain: string): boolean {
+  return !testMain.includes(". Run (") || testMain.includes(". Exit ( 0 )");
 }
 
 /** A row of a table test: its `want` fields or, if it names no field, all of it. */

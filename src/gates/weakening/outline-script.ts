@@ -118,13 +118,19 @@ function runs(parent: Node, child: Node): boolean {
       return parent.operator !== "&&" || !isFalse(parent.left);
     case "TryStatement":
       return child !== parent.block || !parent.handler || parent.handler.body.body.length > 0;
+    case "Program":
     case "BlockStatement": {
-      const exit = parent.body.find(({ type }) => type === "ReturnStatement");
+      const exit = parent.body.find(isExit);
       return !exit || child.type === "FunctionDeclaration" || (child.start ?? 0) <= (exit.start ?? 0);
     }
     default:
       return true;
   }
+}
+
+function isExit(statement: Node): boolean {
+  if (statement.type !== "ExpressionStatement") return statement.type === "ReturnStatement";
+  return chainOf(statement.expression).join(".") === "process.exit";
 }
 
 function isFalse(node: Node): boolean {

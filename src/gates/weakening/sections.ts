@@ -9,6 +9,7 @@ import {
   type Table,
   tableAt,
 } from "../../config/manifest.ts";
+import { excerpt } from "./evidence.ts";
 import { MAKEFILES, parseMakefile } from "./makefile.ts";
 import type { GateTools } from "./tools.ts";
 
@@ -55,10 +56,7 @@ const READERS = new Map<string, Reader>([
   ["pyproject.toml", pyproject],
   ["setup.cfg", setupCfg],
   ["Cargo.toml", cargoToml],
-  [
-    "go.mod",
-    (text) => (text.match(/^.*=>.*$/gm) ?? []).map((line) => ({ label: `"${line.trim()}"`, value: true })),
-  ],
+  ["go.mod", goMod],
 ]);
 
 function packageJson(text: string, { tools, entries }: Context): Section[] {
@@ -140,6 +138,15 @@ function cargoToml(text: string): Section[] {
     ...fields(cargo, CARGO_TABLES),
     ...members([tableAt(cargo.workspace).members]),
     ...disabled.map((target) => ({ label: `the target "${stringsIn(target.name).join()}"`, value: target })),
+  ];
+}
+
+function goMod(text: string, { tools }: Context): Section[] {
+  const directives = text.match(/^.*=>.*$|^ignore\s*(?:\([^)]*\)|.*)/gm) ?? [];
+  return [
+    // `./...` stops at the folder of another module.
+    { label: "a Go module", value: (tools.isProgram("go") && text !== "") || undefined },
+    ...directives.map((line) => ({ label: `"${excerpt(line)}"`, value: line.trim() })),
   ];
 }
 

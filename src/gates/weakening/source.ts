@@ -1,10 +1,11 @@
+import { posix } from "node:path";
 import { MAX_SOURCE_LENGTH, parseScript, SCRIPT_FILE } from "../imports/syntax.ts";
 import { outlineGo } from "./outline-go.ts";
 import { outlinePython } from "./outline-python.ts";
 import { outlineRust } from "./outline-rust.ts";
 import { outlineScript } from "./outline-script.ts";
 import { emptyOutline, type Outline } from "./outline.ts";
-import { lex, scriptTokens, type Token } from "./tokens.ts";
+import { type Language, lex, scriptTokens, type Token } from "./tokens.ts";
 
 export const SOURCE_FILE = /\.([cm]?[jt]sx?|vue|svelte|astro|s?css|pyi?|rs|go)$/;
 /** Names that test runners look for. */
@@ -13,6 +14,13 @@ export const TEST_NAME =
 const TEST_FOLDER = /(^|\/)(tests?|specs?|e2e|test-d)\/|(^|\/)tests\.rs$/;
 /** A `templates` folder is not among these: it is as often the product's own code. */
 export const FIXTURE_FOLDER = /(^|\/)(_*(test)?fixtures?_*|testdata)\//;
+
+const LANGUAGES: Readonly<Record<string, Language>> = {
+  ".py": "python",
+  ".pyi": "python",
+  ".rs": "rust",
+  ".go": "go",
+};
 
 /** One version of a source file. */
 export interface Source {
@@ -38,13 +46,7 @@ export function readSource(path: string, text: string): Source {
   if (text.length > MAX_SOURCE_LENGTH) return { path, text, code: [], comments: [], outline: undefined };
   const isScript = SCRIPT_FILE.test(path);
   const script = isScript ? parseScript(path, text, true) : undefined;
-  const language = /\.pyi?$/.test(path)
-    ? "python"
-    : path.endsWith(".rs")
-      ? "rust"
-      : path.endsWith(".go")
-        ? "go"
-        : "web";
+  const language = LANGUAGES[posix.extname(path)] ?? "web";
   const tokens = script ? scriptTokens(script, text) : lex(language, text);
   const code = tokens.filter(({ kind }) => kind !== "comment");
   const comments = tokens.filter(({ kind }) => kind === "comment");

@@ -1,8 +1,12 @@
+import { MAX_SOURCE_LENGTH } from "../imports/syntax.ts";
 import { type Evidence, excerpt, unmatched } from "./evidence.ts";
 import { emptyOutline, type Outline } from "./outline.ts";
 import { undoRenames } from "./renames.ts";
 import { holdsTests, type SourceChange, TEST_NAME } from "./source.ts";
 import { type Token, wordsOf } from "./tokens.ts";
+
+/** Go passes over names that start with `_` or `.`, and over files named for another platform. */
+const SKIPPED_BY_GO = /(^|\/)[_.].*\.go$|_(windows|plan9|js|wasm|\w+bsd|android|ios)_test\.go$/;
 
 type Side = ReturnType<typeof sideOf>;
 
@@ -11,7 +15,10 @@ type Side = ReturnType<typeof sideOf>;
  * over all changed files, so whatever has only moved finds its partner.
  */
 export function weakenedTests(changes: readonly SourceChange[]): Evidence[] {
-  const readable = changes.filter(({ before, after }) => before.outline && after.outline);
+  // A syntax error is for the gates to report, but a file that has grown too large to read would pass them.
+  const readable = changes.filter(
+    ({ before, after }) => before.outline && (after.outline || after.text.length > MAX_SOURCE_LENGTH),
+  );
   const before = sideOf(readable, "before");
   const after = sideOf(readable, "after");
   const original = undoRenames(changes);
@@ -81,12 +88,8 @@ function sideOf(changes: readonly SourceChange[], side: keyof SourceChange) {
 /** A test file whose new name no runner would pick up. */
 function isHidden({ before, after }: SourceChange): boolean {
   const wasSplitUp = /(^|\/)test\.\w+$/.test(before.path) && holdsTests(after.path);
-  return (
-    !wasSplitUp &&
-    TEST_NAME.test(before.path) &&
-    !TEST_NAME.test(after.path) &&
-    Boolean(before.outline?.tests.length)
-  );
+  const isFound = (path: string) => TEST_NAME.test(path) && !SKIPPED_BY_GO.test(path);
+  return !wasSplitUp && isFound(before.path) && !isFound(after.path) && Boolean(before.outline?.tests.length);
 }
 
 function testAround([first]: readonly Token[], { tests }: Outline) {

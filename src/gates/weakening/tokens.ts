@@ -32,7 +32,9 @@ const LEXERS = {
   web: lexer(`${C_COMMENT}|<!--[^]*?(?:-->|$)`, `\`[^\`]*\`|${DOUBLE}|${SINGLE}`),
 };
 
-export function lex(language: keyof typeof LEXERS, source: string): Token[] {
+export type Language = keyof typeof LEXERS;
+
+export function lex(language: Language, source: string): Token[] {
   let line = 1;
   let newline = source.indexOf("\n");
   return Array.from(source.matchAll(LEXERS[language]), ({ 0: raw, index: start, groups }) => {

@@ -55,6 +55,7 @@ export class GateTools {
   isConfig(path: string): boolean {
     const [, rc, config] =
       /^\.([\w-]+)rc(?:\.\w+)?$|^([\w-]+)\.config\.[\w.]+$/.exec(posix.basename(path)) ?? [];
-    return isToolFile(path) || this.#programs.has(rc ?? config ?? "/");
+    const tool = rc ?? config;
+    return isToolFile(path) || (tool !== undefined && this.#programs.has(tool));
   }
 }
