@@ -41,6 +41,10 @@ export class Folder {
     return posix.join(this.path, name);
   }
 
+  subfolder(name: string): Folder {
+    return new Folder(this.#files, this.pathOf(name));
+  }
+
   /** This folder, then each one above it up to the repository's root. */
   lineage(): Folder[] {
     return foldersUpFrom(this.path).map((path) => new Folder(this.#files, path));

@@ -49,6 +49,11 @@ export async function resolveGateSettings(
         `To measure it, ${toolchain?.coverageAdvice ?? REPORT_ADVICE}.`,
     );
   }
+  if (coverage?.packages) {
+    notes.push(
+      `Coverage of changed lines is measured only in ${coverage.packages.join(", ")}, whose tests run a second time for it.`,
+    );
+  }
   return { settings, notes };
 }
 
@@ -120,7 +125,9 @@ function coverageOf(
   if (coverage === false) return null;
   const detected = toolchain?.coverage(gates);
   const { report = detected?.report, min = 80 } = coverage ?? {};
-  if (report !== undefined) return { ...(report === detected?.report && detected), report, min };
+  // A report that the user names is the whole project's, even if each package's has the same name.
+  const isDetected = detected?.packages ? !coverage?.report : report === detected?.report;
+  if (report !== undefined) return { ...(isDetected && detected), report, min };
   if (coverage?.min === undefined) return null;
   throw new SetupError(
     `greenbranch.yaml asks for ${min}% coverage, but no coverage tool was found. ` +

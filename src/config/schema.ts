@@ -15,7 +15,7 @@ const MODEL_HELP = `must be provider/name, where the provider is one of ${PROVID
 const AGENT_KINDS = ["model", "acp", "command"];
 const DURATION = /^(\d+(?:\.\d+)?) ?([smh])$/;
 /** The verdict lists these checks among the gates. */
-const RESERVED_GATES = ["install", "imports", "coverage"];
+const RESERVED_GATES = ["install", "imports", "coverage", "rewrite"];
 
 const text = z.string().trim().min(1, "must not be empty");
 const command = text.describe("A shell command.");
@@ -154,7 +154,9 @@ export const configSchema = z
     project: text.describe("The project's name in Redis. Default: derived from the repository."),
     remote: text
       .refine(
-        (remote) => !remote.startsWith("-") && (!/^https?:/i.test(remote) || isPlainUrl(remote)),
+        (remote) =>
+          !remote.startsWith("-") &&
+          (!/^https?:/i.test(remote) || (URL.canParse(remote) && isPlainUrl(remote))),
         "must be the name of a git remote, or a URL without credentials",
       )
       .describe("The git remote where workers on other machines exchange commits."),
@@ -174,7 +176,9 @@ export const configSchema = z
         z.strictObject({
           report: innerPath
             .optional()
-            .describe("The lcov, Istanbul JSON or Cobertura file that a gate writes, relative to directory."),
+            .describe(
+              "The lcov, Istanbul JSON, Cobertura or Go coverage file that a gate writes, relative to directory.",
+            ),
           min: z.number().min(0).max(100).optional().describe("Percent of changed lines. Default: 80."),
         }),
         off,

@@ -52,8 +52,10 @@ export interface Gate {
 }
 
 export interface CoverageSettings {
-  /** Relative to `directory`. */
+  /** Relative to `directory`, or to each of `packages`. */
   readonly report: string;
+  /** The packages of a workspace that each write a report, relative to `directory`. No other file is measured. */
+  readonly packages?: readonly string[];
   /** Percent of changed executable lines. */
   readonly min: number;
   /** A variant of one gate that also writes the report. It stands in only if it works on the base. */

@@ -37,7 +37,7 @@ export function configTemplate(
     section(
       "The report that the tests write, and the percent of changed lines that must run; false turns it off.",
       "coverage",
-      coverage ? { report: coverage.report, min: coverage.min } : undefined,
+      coverage ? { report: coverage.packages ? undefined : coverage.report, min: coverage.min } : undefined,
       { report: "coverage/lcov.info", min: 80 },
     ),
     section("When gates fail before any change: block, fix or tolerate.", "redBase", redBase),

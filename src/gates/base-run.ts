@@ -1,6 +1,7 @@
 import type { Gate } from "../config/settings.ts";
 import { blameOnBase } from "./blame.ts";
-import { clearReport, hasUsableReport } from "./line-coverage/report-file.ts";
+import { FORMATS } from "./line-coverage/formats.ts";
+import { clearReports, hasUsableReports } from "./line-coverage/report-file.ts";
 import { signOf } from "./environment.ts";
 import { failedCheck, failedResult, flakyResult, passedResult } from "./results.ts";
 import { neverSettles, rewriteOf, rewritesAgain } from "./rewrite.ts";
@@ -42,7 +43,7 @@ export function runOnBase(request: BaseRequest): Promise<Baseline> {
         signOf(install)?.note ?? "Make the install work on a clean checkout, or correct `install`.";
       return faulty([failedResult(install, { class: "environment", note })]);
     }
-    await clearReport(site);
+    await clearReports(site);
 
     const watched = await Readers.watch(site);
     const settled: Settled[] = [];
@@ -59,11 +60,11 @@ export function runOnBase(request: BaseRequest): Promise<Baseline> {
     }
 
     const green = gates.every((gate) => gate.passed);
-    if (choice.coverage === "gates" && !(await hasUsableReport(site))) {
+    if (choice.coverage === "gates" && !(await hasUsableReports(site))) {
       const report = settings.coverage?.report;
       // Without a test there may be nothing to report yet.
       if (green && !gates.some((gate) => gate.testCount === 0)) {
-        const note = `No gate writes ${report} as lcov, Istanbul JSON or Cobertura with the source files in it. Have one write it, or correct \`coverage\` in greenbranch.yaml.`;
+        const note = `No gate writes ${report} as ${FORMATS} with the source files in it. Have one write it, or correct \`coverage\` in greenbranch.yaml.`;
         return faulty([...gates, failedCheck("coverage", { class: "environment", note }, [])]);
       }
       if (!green && settings.redBase === "tolerate")
@@ -112,11 +113,11 @@ async function tryVariant(
   command: string,
 ): Promise<{ settled: Settled; choice: CoverageChoice }> {
   const variant = await settle(site, { ...gate, command });
-  const reported = await hasUsableReport(site);
+  const reported = await hasUsableReports(site);
   const chosen = { settled: { ...variant, gate }, choice: { coverage: "variant" as const, notes: [] } };
   if (variant.result.passed && reported) return chosen;
 
-  await clearReport(site);
+  await clearReports(site);
   const plain = await settle(site, gate);
   // Where the gate is red either way the variant is not at fault, and will write its report once the gate is mended.
   const failsAlike =
@@ -125,7 +126,7 @@ async function tryVariant(
     plain.run.problems.length === variant.run.problems.length;
   const awaitsTests = variant.result.passed && variant.result.testCount === 0;
   if (awaitsTests || (failsAlike && (reported || site.settings.redBase !== "tolerate"))) return chosen;
-  if (await hasUsableReport(site)) return { settled: plain, choice: { coverage: "gates", notes: [] } };
+  if (await hasUsableReports(site)) return { settled: plain, choice: { coverage: "gates", notes: [] } };
 
   const outcome = variant.result.passed || failsAlike ? "writes no report on the source files" : "fails";
   return { settled: plain, choice: unmeasured(`on the base, \`${command}\` ${outcome}`) };

@@ -2,7 +2,7 @@ import type { Gate } from "../config/settings.ts";
 import { blame, blameInstall, changeExplains, type Trial } from "./blame.ts";
 import { Change, changesBetween } from "./change.ts";
 import { judgeCoverage } from "./line-coverage/judge.ts";
-import { clearReport } from "./line-coverage/report-file.ts";
+import { clearReports } from "./line-coverage/report-file.ts";
 import { findInventedImports } from "./imports/invented.ts";
 import { diagnosticsOf, failedCheck, failedResult, flakyResult, passedResult, verdictOf } from "./results.ts";
 import { rewriteOf } from "./rewrite.ts";
@@ -87,7 +87,7 @@ function unaccepted(findings: readonly Finding[], accepted: readonly string[]): 
 async function prepare(trial: Trial, record: (result: GateResult) => void): Promise<boolean> {
   const install = await failedInstall(trial);
   if (install) record(failedResult(install, blameInstall(trial.change, install)));
-  else await clearReport(trial);
+  else await clearReports(trial);
   return !install;
 }
 

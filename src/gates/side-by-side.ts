@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { Gate, GateSettings } from "../config/settings.ts";
 import { changeExplains, type Trial } from "./blame.ts";
-import { clearReport } from "./line-coverage/report-file.ts";
+import { clearReports } from "./line-coverage/report-file.ts";
 import { failedInstall, gatesFor, runGate, withSite, type GateRun, type Site } from "./run.ts";
 import type { GateResult } from "./verdict.ts";
 
@@ -69,7 +69,7 @@ export async function runSideBySide(trial: Trial): Promise<ReadonlyMap<string, G
 function runReaders(trial: Trial, gates: readonly Gate[]): Promise<GateRun[] | undefined> {
   return withSite(trial, { commit: trial.commit, base: trial.baseline.commit }, async (site) => {
     if (await failedInstall(site)) return undefined;
-    await clearReport(site);
+    await clearReports(site);
     const untouched = await site.checkout.fingerprint();
     const runs = await Promise.all(gates.map((gate) => runGate(site, gate)));
     return (await site.checkout.fingerprint()) === untouched ? runs : undefined;

@@ -166,6 +166,30 @@ describe("coverage", () => {
     expect((await withScripts(scripts, { devDependencies })).coverage?.variant?.command).toEqual(command);
   });
 
+  it.each([
+    ["pnpm -r test", "npm test"],
+    ["npm run test --workspaces", "npm test"],
+    [undefined, "npm run test --workspaces --if-present"],
+  ])("measures each package that has a tool when the root's test script is %j", async (test, gate) => {
+    const files = {
+      "package.json": { workspaces: ["p/*"], scripts: { test }, devDependencies: v8 },
+      "p/a/package.json": { scripts: { pretest: "tsc", test: "vitest run" } },
+      "p/b/package.json": { scripts: { test: "jest" } },
+      "p/c/package.json": tested,
+    };
+    const { coverage, notes } = await detect(files);
+    expect(coverage).toMatchObject({ report: "coverage/lcov.info", packages: ["p/a", "p/b"] });
+    expect(coverage?.variant?.command.split(" && ")).toEqual([
+      gate,
+      `(cd p/a || exit 0; npm test -- --coverage.enabled ${vitestFlags})`,
+      `(cd p/b || exit 0; npm test -- ${jestFlags})`,
+    ]);
+    expect(notes.at(-1)).toContain("only in p/a, p/b");
+
+    const merged = { report: "coverage/lcov.info", min: 80 };
+    expect((await detect(files, { coverage: merged })).coverage).toEqual(merged);
+  });
+
   it("keeps the report out of a folder that the project tracks", async () => {
     const { coverage } = await detect({
       "package.json": { scripts: { test: "jest" } },
@@ -249,11 +273,12 @@ describe("other languages", () => {
   });
 
   it("prefers the language that has tests, and says what is left out", async () => {
-    const { gates, notes } = await detect({
+    const { gates, notes, coverage } = await detect({
       "go.mod": "",
       "package.json": { scripts: { lint: "prettier -c ." } },
     });
     expect(gates.test).toBe("go test ./...");
+    expect(coverage?.variant?.command).toBe("go test ./... -coverpkg=./... -coverprofile=coverage.out");
     expect(notes[0]).toContain("those of package.json do not run");
   });
 });

@@ -73,6 +73,7 @@ describe("loadConfig", () => {
     ["gates:\n  test: { command: x, timeout: 600 }", "must have a unit"],
     ["agents:\n  architect: claude-opus", "must be provider/name"],
     ["directory: a/../../b", "directory must stay inside the repository"],
+    ["remote: https://me:pass/word@example.com/shop", "a URL without credentials"],
     ["directory: /srv/app", "must be a relative path"],
     ["directory: a\ncoverage:\n  report: ../../lcov.info", ":3: coverage.report must stay inside"],
     ["coverage: { min: 120 }", "coverage.min must be at most 100"],
@@ -132,10 +133,13 @@ describe("configTemplate", () => {
   const files = {
     "web/package.json": { scripts: { lint: "eslint .", test: "jest" } },
     "web/package-lock.json": "",
+    "all/package.json": { workspaces: ["a"] },
+    "all/a/package.json": { scripts: { test: "jest" } },
   };
 
   it.each([
     { directory: "web" },
+    { directory: "all" },
     {
       gates: { unit: { command: "echo 'a: b' # c\n! false", timeout: "90s" } },
       sandbox: false,

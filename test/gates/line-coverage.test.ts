@@ -36,6 +36,42 @@ describe("reports", () => {
   });
 });
 
+describe("reports that the gates supply", () => {
+  test("Go's profile names files by import path, and lines by block", async () => {
+    const profile = "mode: set\nexample.com/shop/a.go:2.9,3.8 1 1\nexample.com/shop/a.go:3.8,5.2 1 0\n";
+    const { verdictFor } = await project(
+      { "go.mod": "module example.com/shop\n", "a.go": "", "shop/a.go": "", profile },
+      { gates: { test: "cp profile coverage.out" }, coverage: { report: "coverage.out", min: 80 } },
+    );
+    const { coverage } = await verdictFor({ "a.go": "package shop\nfunc A() {\nif b() {\nc()\n}\n}\n" });
+    expect(coverage).toMatchObject({ changedLines: 50, uncovered: [{ file: "a.go", lines: [4, 5] }] });
+  });
+
+  test("each package has its own, and a package without one is not measured", async () => {
+    const files = (name, hits) => ({
+      [`${name}/package.json`]: "{}",
+      [`${name}/src/index.js`]: "",
+      [`${name}/lcov`]: `SF:src/index.js\nDA:1,${hits}\nend_of_record\n`,
+    });
+    const { verdictFor } = await project(
+      { ...files("a", 1), ...files("b", 0), ...files("c", 0) },
+      {
+        gates: { test: "for name in a b; do cp $name/lcov $name/lcov.info; done; true" },
+        coverage: { report: "lcov.info", packages: ["a", "b"], min: 80 },
+      },
+    );
+    const edit = (...names) => Object.fromEntries(names.map((name) => [`${name}/src/index.js`, "run();\n"]));
+
+    expect((await verdictFor(edit("a", "b", "c"))).coverage).toMatchObject({
+      changedLines: 50,
+      uncovered: [{ file: "b/src/index.js" }],
+    });
+    expect(await verdictFor(edit("c"))).toMatchObject({ passed: true, coverage: null });
+    const { gates } = await verdictFor({ ...edit("a"), "b/lcov": null });
+    expect(gates.at(-1).note).toBe("The report, b/lcov.info, was not written.");
+  });
+});
+
 describe("what needs a test", () => {
   test.each([
     ["a.ts", 'import type { B } from "./b";\nexport interface A {\n  b: B;\n}\nexport type { B };\n', []],

@@ -1,5 +1,8 @@
 import type { Folder } from "../project.ts";
-import { REPORT_ADVICE, type Toolchain } from "./toolchain.ts";
+import { hasFlag, uses } from "../shell.ts";
+import { REPORT_ADVICE, type Toolchain, withReportFlags } from "./toolchain.ts";
+
+const PROFILE = "coverage.out";
 
 export function detectGo(folder: Folder): Toolchain | undefined {
   if (!folder.has("go.mod")) return undefined;
@@ -10,7 +13,12 @@ export function detectGo(folder: Folder): Toolchain | undefined {
     gates: { lint: "go vet ./...", build: "go build -o /dev/null ./...", test: "go test ./..." },
     missing: [],
     fixers: () => ["go fmt ./..."],
-    coverage: () => undefined,
+    coverage: (gates) =>
+      withReportFlags(gates, (command) => uses(command, "go") && hasFlag(command, "test"), {
+        report: PROFILE,
+        // Without -coverpkg, code that only another package's tests run would count as uncovered.
+        flags: `-coverpkg=./... -coverprofile=${PROFILE}`,
+      }),
     coverageAdvice: REPORT_ADVICE,
   };
 }

@@ -8,6 +8,8 @@ import type { Folder } from "../project.ts";
 export interface PackageManager {
   readonly name: "npm" | "pnpm" | "yarn" | "yarn-berry" | "bun";
   readonly locks: readonly string[];
+  /** A file that only its users have. */
+  readonly config?: string;
   readonly install: string;
   /** Leaves no lock file behind in a project that keeps none. */
   readonly installUnlocked: string;
@@ -30,6 +32,7 @@ const NPM: PackageManager = {
 const PNPM: PackageManager = {
   name: "pnpm",
   locks: ["pnpm-lock.yaml"],
+  config: "pnpm-workspace.yaml",
   install: "pnpm install --frozen-lockfile",
   installUnlocked: "pnpm install --no-lockfile",
   run: "pnpm run",
@@ -39,6 +42,7 @@ const PNPM: PackageManager = {
 const YARN: PackageManager = {
   name: "yarn",
   locks: ["yarn.lock"],
+  config: ".yarnrc.yml",
   install: "yarn install --frozen-lockfile",
   installUnlocked: "yarn install --no-lockfile",
   run: "yarn run",
@@ -54,6 +58,7 @@ const YARN_BERRY: PackageManager = {
 const BUN: PackageManager = {
   name: "bun",
   locks: ["bun.lock", "bun.lockb"],
+  config: "bunfig.toml",
   install: "bun install --frozen-lockfile",
   installUnlocked: "bun install --no-save",
   run: "bun run",
@@ -108,13 +113,8 @@ export async function packageManagerOf(root: Folder): Promise<PackageManager> {
   const manager =
     MANAGERS.find((known) => known.name === name) ??
     MANAGERS.find((known) => root.has(...known.locks)) ??
-    (root.has("pnpm-workspace.yaml")
-      ? PNPM
-      : root.has(".yarnrc.yml")
-        ? YARN
-        : root.has("bunfig.toml")
-          ? BUN
-          : NPM);
+    MANAGERS.find((known) => known.config && root.has(known.config)) ??
+    NPM;
   if (manager !== YARN) return manager;
   if (version) return /^\D*1\b/.test(version) ? YARN : YARN_BERRY;
   const lock = await root.read("yarn.lock");

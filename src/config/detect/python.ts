@@ -1,15 +1,15 @@
 import { parse as parseToml } from "smol-toml";
 import { parseOrEmpty, type Table, tableAt } from "../manifest.ts";
 import type { Folder } from "../project.ts";
-import { commandsOf, uses } from "../shell.ts";
+import { uses } from "../shell.ts";
 import { environmentOf, namesPackage } from "./python-environment.ts";
 import {
   automationOf,
   present,
   REPORT_ADVICE,
   reportFolder,
-  testsFirst,
   type Toolchain,
+  withReportFlags,
 } from "./toolchain.ts";
 
 const MANIFESTS = [
@@ -51,11 +51,10 @@ export async function detectPython(folder: Folder): Promise<Toolchain | undefine
       ...(formatter ? [`${prefix}${formatter} .`] : []),
     ],
     coverage(chosen) {
-      const [gate, line] =
-        testsFirst(chosen).find(([, text]) => uses(commandsOf(text).at(-1) ?? [], "pytest")) ?? [];
-      if (!gate || !has("pytest-cov")) return undefined;
+      if (!has("pytest-cov")) return undefined;
       const report = `${reportFolder(folder)}/lcov.info`;
-      return { report, variant: { gate, command: `${line} --cov --cov-report=lcov:${report}` } };
+      const flags = `--cov --cov-report=lcov:${report}`;
+      return withReportFlags(chosen, (command) => uses(command, "pytest"), { report, flags });
     },
     coverageAdvice: gates.test ? "add pytest-cov to the development dependencies" : REPORT_ADVICE,
   };

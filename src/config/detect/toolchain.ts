@@ -1,5 +1,7 @@
 import type { Folder } from "../project.ts";
+import { lastCommand } from "../scripts.ts";
 import type { CoverageSettings, InstallSettings } from "../settings.ts";
+import type { Command } from "../shell.ts";
 
 /** Commands by gate name, in order. */
 export type GateCommands = Readonly<Record<string, string>>;
@@ -28,8 +30,22 @@ export function reportFolder(folder: Folder): string {
 
 /** The gates, those named as tests first. */
 export function testsFirst(gates: GateCommands): [name: string, command: string][] {
-  const isTest = (name: string) => Number(/test|unit|cov/i.test(name));
-  return Object.entries(gates).sort(([a], [b]) => isTest(b) - isTest(a));
+  return Object.entries(gates).sort(([a], [b]) => Number(namesTests(b)) - Number(namesTests(a)));
+}
+
+export function namesTests(gateOrScript: string): boolean {
+  return /test|unit|cov/i.test(gateOrScript);
+}
+
+/** Adds the flags that write a report to the first gate that ends with the test runner. */
+export function withReportFlags(
+  gates: GateCommands,
+  isRunner: (command: Command) => boolean,
+  { report, flags }: { report: string; flags: string },
+): CoverageSource | undefined {
+  const [gate, line] =
+    testsFirst(gates).find(([, text]) => isRunner(lastCommand(text, new Map())?.command ?? [])) ?? [];
+  return gate === undefined ? undefined : { report, variant: { gate, command: `${line} ${flags}` } };
 }
 
 export function present(gates: Readonly<Record<string, string | false | undefined>>): GateCommands {

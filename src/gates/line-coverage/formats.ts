@@ -12,20 +12,56 @@ interface Section {
   readonly lines: readonly (readonly [line: number, hits: number])[];
 }
 
-/** Reads lcov, Istanbul JSON or Cobertura. Throws if the text is broken. */
+export const FORMATS = "lcov, Istanbul JSON, Cobertura or Go coverage";
+
+/** Reads any of the formats. Throws if the text is broken. */
 export async function parseReport(text: string, locate: Locate): Promise<LineCoverage> {
   const content = text.trimStart();
-  const parse = content.startsWith("{") ? istanbul : content.startsWith("<") ? cobertura : lcov;
   const coverage: LineCoverage = new Map();
-  for (const { paths, lines } of await parse(content)) {
+  for (const { paths, lines } of await sectionsOf(content)) {
     const file = locate(...paths);
-    if (file === null) continue;
-    // A file has several sections when several processes or classes report it.
-    const known = coverage.get(file) ?? new Map<number, boolean>();
-    for (const [line, hits] of lines) known.set(line, known.get(line) === true || hits > 0);
-    coverage.set(file, known);
+    if (file !== null) addLines(coverage, file, lines);
   }
   return coverage;
+}
+
+export function addCoverage(coverage: LineCoverage, more: LineCoverage): void {
+  for (const [file, lines] of more) addLines(coverage, file, lines);
+}
+
+/** Several processes, classes or packages may report one file. A line that any of them ran is covered. */
+function addLines(
+  coverage: LineCoverage,
+  file: string,
+  lines: Iterable<readonly [number, number | boolean]>,
+): void {
+  const known = coverage.get(file) ?? new Map<number, boolean>();
+  for (const [line, hits] of lines) known.set(line, known.get(line) === true || Number(hits) > 0);
+  coverage.set(file, known);
+}
+
+function sectionsOf(text: string): Promise<Section[]> {
+  if (text.startsWith("{")) return istanbul(text);
+  if (text.startsWith("<")) return cobertura(text);
+  return text.startsWith("mode: ") ? goProfile(text) : lcov(text);
+}
+
+const GO_BLOCK = /^(.+):(\d+)\.\d+,(\d+)\.\d+ (\d+) (\d+)$/;
+/** No function is this long, and a broken report must not fill the memory. */
+const MAX_BLOCK_LINES = 100_000;
+
+async function goProfile(text: string): Promise<Section[]> {
+  // Each package's tests list every block of the module again.
+  const blocks = new Set(text.trimEnd().split(/\r?\n/).slice(1));
+  return Array.from(blocks, (block) => {
+    const [, path, first, last, statements, hits] = GO_BLOCK.exec(block) ?? [];
+    const length = statements === "0" ? 0 : Number(last) - Number(first) + 1;
+    if (path === undefined || length > MAX_BLOCK_LINES) throw new Error("This is not a Go coverage profile.");
+    return {
+      paths: [path],
+      lines: Array.from({ length }, (_, index) => [Number(first) + index, Number(hits)]),
+    };
+  });
 }
 
 async function lcov(text: string): Promise<Section[]> {
