@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { done, step, workflow, z } from "greenbranch";
+import { agent, done, step, workflow, z } from "greenbranch";
 import { finish, testbed, write } from "greenbranch/testing";
 import { expect, it, onTestFinished } from "vitest";
 import { parse } from "yaml";
@@ -35,6 +35,20 @@ it("stores no secret, no huge input and no cap that would not hold", async () =>
 
   await configure({ limits: { maxCostUsd: 2 } });
   expect((await client.result(await client.start(idle, {}))).budget.maxCostUsd).toBe(2);
+});
+
+it("cleans several pages of runs, and keeps the base that an unfinished run's agent is to read", async () => {
+  const ask = oneStep("ask", agent("reader", { prompt: () => "Read.", output: z.object({}) }));
+  const { client, git } = await bed({ workflows: [idle, ask] });
+  const open = await client.start(ask, {});
+  const old = await Promise.all(Array.from({ length: 110 }, () => client.start(idle, {})));
+  await Promise.all(old.map((runId) => client.cancel(runId)));
+
+  expect(await client.clean({ remove: true, force: true })).toEqual([]);
+  const removed = await client.clean({ remove: true, force: true, olderThanDays: 0 });
+  expect(removed.map(({ name }) => name).sort()).toEqual(old.sort());
+  expect((await client.overview()).runs).toMatchObject([{ runId: open }]);
+  expect(await git("for-each-ref", "refs/greenbranch")).toContain("/bases/");
 });
 
 it("blocks a pilot whose green branches fail together, and retries it with today's config", async () => {

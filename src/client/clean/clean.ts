@@ -36,22 +36,16 @@ async function surveyAll(
   const git = new Git(repository.root, env);
   const base = await baseOf(project);
   const branches = (await repository.branches()).filter(({ name }) => name !== base.name);
-  const survey: Survey = { project, git, base, branches, force };
-
   // Refs are read before runs, so that those of a run that starts meanwhile are not taken for orphans.
   const [pinnedRuns, basePins] = await Promise.all([repository.keptRuns(), pinsOf(git, bases)]);
-  const runs = [];
-  for (const { runId } of await engine.list()) runs.push(await engine.find(runId));
-  const { removals, staying } = await surveyRuns(
-    survey,
-    runs.filter((run) => run !== undefined),
-    Date.now() - olderThanDays * dayMs,
-  );
+  const survey: Survey = { project, git, base, branches, basePins, force };
+
+  const { removals, needs } = await surveyRuns(survey, Date.now() - olderThanDays * dayMs);
   for (const runId of pinnedRuns) {
     const isKnown = runId === bases || (await engine.events(runId, 0, 1)).length > 0;
-    if (!isKnown) removals.push(await surveyOrphan(survey, runId, staying));
+    if (!isKnown) removals.push(await surveyOrphan(survey, runId, needs));
   }
-  return [...removals, ...(await surveyBases(survey, basePins, staying)), await surveyCheckouts(project)];
+  return [...removals, ...(await surveyBases(survey, needs)), await surveyCheckouts(project)];
 }
 
 /** A checkout holds no recorded work: whatever a step has saved is in git. */

@@ -1,4 +1,5 @@
 import type { Git } from "../../workspace/git.ts";
+import type { Pin } from "../../workspace/pins.ts";
 import type { Project } from "../project.ts";
 import type { BaseTip } from "../settings.ts";
 
@@ -28,6 +29,8 @@ export interface Survey {
   readonly base: BaseTip;
   /** Every local branch but the base. */
   readonly branches: readonly Branch[];
+  /** The commits that runs start from. */
+  readonly basePins: readonly Pin[];
   readonly force: boolean;
 }
 
@@ -46,12 +49,28 @@ export async function areInBase({ project, base }: Survey, commits: readonly str
   return true;
 }
 
-export function branchLeftover({ name }: Branch, keptBecause: string | null = null): Leftover {
-  return { kind: "branch", name, keptBecause };
+/** A leftover with the branches that share its fate. They go only once `drop` has removed it. */
+export function removalOf(
+  { project }: Survey,
+  leftover: Leftover,
+  branches: readonly Branch[],
+  drop: () => Promise<void>,
+): Removal {
+  const { keptBecause } = leftover;
+  const leftovers = [
+    leftover,
+    ...branches.map(({ name }): Leftover => ({ kind: "branch", name, keptBecause })),
+  ];
+  if (keptBecause) return { leftovers };
+  const remove = async () => {
+    await drop();
+    return [leftover, ...(await Promise.all(branches.map((branch) => removeBranch(project, branch))))];
+  };
+  return { leftovers, remove };
 }
 
 const obstacles = { deleted: null, diverged: "it has just moved", "checked-out": "it is checked out" };
 
-export async function removeBranch({ project }: Survey, branch: Branch): Promise<Leftover> {
-  return branchLeftover(branch, obstacles[await project.repository.deleteBranch(branch.name, branch.commit)]);
+async function removeBranch({ repository }: Project, { name, commit }: Branch): Promise<Leftover> {
+  return { kind: "branch", name, keptBecause: obstacles[await repository.deleteBranch(name, commit)] };
 }

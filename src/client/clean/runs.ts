@@ -1,64 +1,100 @@
 import { Snapshot } from "../../agents/facts.ts";
+import { SetupError } from "../../core/errors.ts";
 import { isFact } from "../../core/facts.ts";
-import { latestIn, type RunState, statusOf } from "../../core/state.ts";
+import { latestIn, type RunState } from "../../core/state.ts";
+import { type RunSummary, summarize } from "../../engine/listing.ts";
 import { Head } from "../../steps/facts.ts";
 import { newestOf, pinsOf } from "../../workspace/pins.ts";
 import { isTaskRun } from "../lookup.ts";
 import {
   areInBase,
   type Branch,
-  branchLeftover,
   type Leftover,
   onlyCopy,
   type Removal,
-  removeBranch,
+  removalOf,
   type Survey,
 } from "./leftover.ts";
-import { neededBy, planNeeds } from "./needs.ts";
+import { Needs, planNeeds } from "./needs.ts";
+import { storedRuns } from "./stored.ts";
 
-/** Each run that is old or was replaced, with its branch and pins, and the runs that stay. */
-export async function surveyRuns(
-  survey: Survey,
-  runs: readonly RunState[],
-  endedBefore: number,
-): Promise<{ removals: Removal[]; staying: RunState[] }> {
-  const candidates = new Map<RunState, { branch: Branch | undefined; objection: string | undefined }>();
-  const whyPlanNeeds = planNeeds(survey);
-  for (const run of runs) {
-    const over = run.ending !== undefined && statusOf(run) !== "blocked" && run.unrelayed === undefined;
-    const isLatest = await survey.project.engine.isLatest(run);
-    if (!over || (isLatest && run.updatedAt > endedBefore)) continue;
-    const branch = await branchOf(survey, run);
-    const needed = isLatest ? await whyPlanNeeds(run) : undefined;
-    candidates.set(run, { branch, objection: needed ?? (await whyIrreplaceable(survey, run, branch)) });
-  }
-
-  const stays = (run: RunState) => !candidates.has(run) || candidates.get(run)?.objection !== undefined;
-  const needs = neededBy(runs.filter(stays), runs);
-  const staying = runs.filter((run) => stays(run) || needs.has(run));
-  const branchesInUse = new Set(staying.filter(isTaskRun).map(({ input }) => input.branch));
-
-  const removals = [...candidates].map(([run, { branch, objection }]): Removal => {
-    const keptBecause = needs.get(run) ?? objection ?? null;
-    const leftover: Leftover = { kind: "run", name: run.id, keptBecause };
-    if (keptBecause) return { leftovers: [leftover] };
-    const branches = branch && !branchesInUse.has(branch.name) ? [branch] : [];
-    return {
-      leftovers: [leftover, ...branches.map((each) => branchLeftover(each))],
-      remove: async () => [leftover, ...(await removeRun(survey, run, branches))],
-    };
-  });
-  return { removals, staying };
+/** A run that is old or was replaced. There may be very many, so its state is not kept. */
+interface Candidate {
+  readonly id: string;
+  readonly seq: number;
+  readonly branchName: string | undefined;
+  /** The local branch of that name, if it is the run's. */
+  readonly branch: Branch | undefined;
+  readonly objection: string | undefined;
 }
 
-/** The journal goes first, since that fails if the run has just been retried. */
-async function removeRun(survey: Survey, run: RunState, branches: readonly Branch[]): Promise<Leftover[]> {
+/** Each run that is old or was replaced, with its branch and pins, and what the runs that stay need. */
+export async function surveyRuns(
+  survey: Survey,
+  endedBefore: number,
+): Promise<{ removals: Removal[]; needs: Needs }> {
+  const candidates = await candidatesOf(survey, endedBefore);
+  const needs = await needsOf(survey, candidates);
+  const removals = candidates.map((candidate): Removal => {
+    const { id, branch, objection } = candidate;
+    const neededBy = needs.runs.get(id);
+    const leftover: Leftover = {
+      kind: "run",
+      name: id,
+      keptBecause: neededBy ? `${neededBy} needs it` : (objection ?? null),
+    };
+    const branches = !leftover.keptBecause && branch && needs.spareBranches.has(branch.name) ? [branch] : [];
+    return removalOf(survey, leftover, branches, () => removeRun(survey, candidate));
+  });
+  return { removals, needs };
+}
+
+async function candidatesOf(survey: Survey, endedBefore: number): Promise<Candidate[]> {
+  const { engine } = survey.project;
+  const isDue = async ({ runId, subject, status, ended, updatedAt }: RunSummary) =>
+    ended &&
+    status !== "blocked" &&
+    (updatedAt <= endedBefore ||
+      (subject !== undefined && (await engine.listing.latestOf(subject)) !== runId));
+  const whyPlanNeeds = planNeeds(survey);
+  const candidates: Candidate[] = [];
+  for await (const run of storedRuns(engine, isDue)) {
+    // A stored summary is only as new as the run's last change of status.
+    if (run.unrelayed !== undefined || !(await isDue(summarize(run)))) continue;
+    const branch = await branchOf(survey, run);
+    const needed = (await engine.isLatest(run)) ? await whyPlanNeeds(run) : undefined;
+    candidates.push({
+      id: run.id,
+      seq: run.seq,
+      branchName: isTaskRun(run) ? run.input.branch : undefined,
+      branch,
+      objection: needed ?? (await whyIrreplaceable(survey, run, branch)),
+    });
+  }
+  return candidates;
+}
+
+async function needsOf(survey: Survey, candidates: readonly Candidate[]): Promise<Needs> {
+  const { engine } = survey.project;
+  const needs = new Needs(survey, candidates);
+  const free = new Set(candidates.filter(({ objection }) => !objection).map(({ id }) => id));
+  for await (const run of storedRuns(engine, ({ runId }) => !free.has(runId))) needs.add(run);
+  // A run that is needed stays, and has needs of its own. The loop also reaches those that it adds.
+  for (const id of needs.runs.keys()) {
+    const run = free.has(id) && (await engine.find(id));
+    if (run) needs.add(run);
+  }
+  return needs;
+}
+
+async function removeRun(survey: Survey, { id, seq }: Candidate): Promise<void> {
   const { engine, repository, config } = survey.project;
+  const run = await engine.find(id);
+  if (run?.seq !== seq) throw new SetupError(`${id} changed while it was being removed, so it was kept.`);
   const parts = await partsOf(survey, run);
+  // The journal goes first, since that fails if the run has just been retried.
   await engine.remove(run);
-  const left = await Promise.all(branches.map((branch) => removeBranch(survey, branch)));
-  for (const { id } of [run, ...parts]) await repository.dropKept(id, config.remote);
-  return left;
+  for (const each of [run, ...parts]) await repository.dropKept(each.id, config.remote);
 }
 
 /** The runs below this one that are not listed in their own right, and so go with it. */
