@@ -1,6 +1,9 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Overrides } from "../steps/assignment.ts";
 
+export const runHelp = "a run id, or a task id for its latest run";
+const agentHelp = "a provider/model, a configured agent, or claude, codex, gemini or opencode";
+
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text.trim()))
     throw new InvalidArgumentError("It must be a whole number above 0.");
@@ -42,14 +45,8 @@ export function withRunFlags(command: Command): Command {
   return command
     .option("--max-iterations <n>", "the most times that the executor may try", positiveInteger)
     .option("--max-cost <usd>", "the most that may be spent", usd)
-    .option(
-      "--architect <agent>",
-      "a provider/model, a configured agent, or claude, codex, gemini or opencode",
-    )
-    .option(
-      "--executor <agent>",
-      "a provider/model, a configured agent, or claude, codex, gemini or opencode",
-    )
+    .option("--architect <agent>", agentHelp)
+    .option("--executor <agent>", agentHelp)
     .option("--push", "push each branch that is green")
     .option("--pr", "push it and open its pull request, through gh")
     .option("--detach", "leave the work to a background worker")

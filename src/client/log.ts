@@ -3,6 +3,7 @@ import { type Fact, isFact } from "../core/facts.ts";
 import { summarizeVerdict } from "../gates/report.ts";
 import { Answered } from "../steps/approval.ts";
 import { BaseJudged, Designed, Fixed, Judged, Rejected } from "../steps/facts.ts";
+import { firstLine } from "./first-line.ts";
 import type { Entry } from "./reader.ts";
 
 export interface LogLine {
@@ -83,8 +84,4 @@ function tellFact(fact: Fact): Told | undefined {
   if (isFact(fact, Rejected)) return info(`sent back by ${fact.data.by}: ${firstLine(fact.data.notes)}`);
   const line = describeAgentFact(fact);
   return line === undefined ? undefined : (isFact(fact, ToolsRan) ? debug : warn)(line);
-}
-
-function firstLine(text: string): string {
-  return text.trim().split("\n", 1)[0] ?? "";
 }

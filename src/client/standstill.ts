@@ -1,5 +1,6 @@
 import { isSettled, reasonOf, type RunState, statusOf } from "../core/state.ts";
 import type { Engine } from "../engine/engine.ts";
+import { firstLine } from "./first-line.ts";
 import type { Capacity } from "./queues.ts";
 
 /** Why a run is not moving. */
@@ -75,7 +76,7 @@ async function lineageOf(engine: Engine, { id, parent }: RunState): Promise<stri
 }
 
 function because(cause: Standstill["cause"], text: string): Standstill {
-  const line = text.trim().split("\n", 1)[0] ?? "";
+  const line = firstLine(text);
   return { cause, sentence: /[.!?]$/.test(line) ? line : `${line.replace(/:$/, "")}.` };
 }
 

@@ -2,6 +2,7 @@ import { ModelCall, Prompted, Replied, type ReplyPart, ToolsRan } from "../agent
 import type { RunEvent } from "../core/events.ts";
 import { isFact } from "../core/facts.ts";
 import type { Engine } from "../engine/engine.ts";
+import { firstLine } from "./first-line.ts";
 import { type LogLine, logLineOf } from "./log.ts";
 import { describeCost } from "./money.ts";
 import type { Entry } from "./reader.ts";
@@ -27,7 +28,7 @@ export interface TranscriptPage {
   readonly total: number;
 }
 
-interface Place extends Pick<LogLine, "journal" | "seq" | "step"> {
+interface Position extends Pick<LogLine, "journal" | "seq" | "step"> {
   readonly line?: Pick<LogLine, "msg" | "level">;
 }
 
@@ -36,29 +37,25 @@ const maxTextLength = 50_000;
 /** Holds only where each item is. Their text stays in the journal until a page asks for it. */
 export class Transcript {
   readonly #engine: Engine;
-  readonly #places: Place[] = [];
+  readonly #positions: Position[] = [];
 
   constructor(engine: Engine) {
     this.#engine = engine;
   }
 
-  get length(): number {
-    return this.#places.length;
-  }
-
   add(entry: Entry): void {
     const { event, journal, seq, step } = entry;
-    const place = { journal, seq, step };
+    const position = { journal, seq, step };
     const spoken = [Prompted, Replied, ToolsRan, ModelCall].map(({ factName }) => factName);
-    if (event.type === "fact" && spoken.includes(event.name)) return void this.#places.push(place);
+    if (event.type === "fact" && spoken.includes(event.name)) return void this.#positions.push(position);
     const line = logLineOf(entry);
-    if (line && line.level !== "debug") this.#places.push({ ...place, line });
+    if (line && line.level !== "debug") this.#positions.push({ ...position, line });
   }
 
   /** Without an offset, the last page. */
-  async page(limit: number, offset = Math.max(0, this.length - limit)): Promise<TranscriptPage> {
-    const total = this.length;
-    const items = this.#places
+  async page(limit: number, offset = Math.max(0, this.#positions.length - limit)): Promise<TranscriptPage> {
+    const total = this.#positions.length;
+    const items = this.#positions
       .slice(offset, offset + limit)
       .map(async ({ journal, seq, step, line }, index) => {
         const events = await this.#engine.events(journal, seq - 1, 1);
@@ -81,7 +78,7 @@ function passagesOf(event: RunEvent): Passage[] {
     return [
       {
         kind: "prompt",
-        subject: event.data.user.split("\n", 1)[0] ?? "",
+        subject: firstLine(event.data.user),
         text: `${event.data.system}\n\n${event.data.user}`,
       },
     ];

@@ -8,10 +8,10 @@ export function addClean(program: Command, cli: Cli): void {
     .command("clean")
     .description("list idle checkouts, old runs and their branches; with --yes, remove them")
     .option("--yes", "remove what is listed")
-    .option("--older-than <days>", "how long ago a run must have ended", days, 30)
+    .option("--older-than <days>", "how long ago a run must have ended (default: 30)", days)
     .option("--force", "include work that is not in the base branch, and may exist nowhere else")
     .action(
-      async ({ yes = false, force, olderThan }: { yes?: boolean; force?: boolean; olderThan: number }) => {
+      async ({ yes = false, force, olderThan }: { yes?: boolean; force?: boolean; olderThan?: number }) => {
         const { clean } = await import("../../client/clean/clean.ts");
         const items = await cli.reading((project) =>
           clean(project, { remove: yes, force, olderThanDays: olderThan }),

@@ -2,6 +2,7 @@ import { cp, mkdtemp, readFile, realpath, rename, rm, writeFile } from "node:fs/
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { stringify } from "yaml";
+import { commitAsNewRepository } from "../../client/first-commit.ts";
 import type { PilotSummary } from "../../client/pilot-summary.ts";
 import { messageOf } from "../../core/errors.ts";
 import { startScriptedModel } from "../../testing/model.ts";
@@ -29,7 +30,6 @@ export async function prepareDemo({ env: userEnv, say }: Terminal): Promise<Demo
   const folder = await realpath(await mkdtemp(join(tmpdir(), "greenbranch-demo-")));
   const [root, home] = [join(folder, "factfinder"), join(folder, "home")];
   const env = { ...withoutAccounts(userEnv), GREENBRANCH_HOME: home };
-  const git = new Git(root, env);
   const model = await startScriptedModel(scriptedReply);
 
   try {
@@ -38,7 +38,7 @@ export async function prepareDemo({ env: userEnv, say }: Terminal): Promise<Demo
     say("Its baseline step takes longest, since it downloads the last three from npm.");
     await copySampleProject(root);
     await writeFile(join(root, "greenbranch.yaml"), config(model.baseUrl, await sandboxWorks({ env, say })));
-    await commitEverything(git);
+    await commitAsNewRepository(root, env, "Add JSON over HTTP");
   } catch (error) {
     await model.close();
     await rm(folder, { recursive: true, force: true });
@@ -48,7 +48,7 @@ export async function prepareDemo({ env: userEnv, say }: Terminal): Promise<Demo
   async function close(): Promise<void> {
     await model.close();
     await rm(home, { recursive: true, force: true, maxRetries: 3 });
-    await git.output(["worktree", "prune"]);
+    await new Git(root, env).output(["worktree", "prune"]);
   }
   return { root, env, close };
 }
@@ -83,15 +83,6 @@ function config(baseUrl: string, sandbox: boolean): string {
   const settings = { agents: { architect: scripted, executor: scripted }, ...(sandbox ? {} : { sandbox }) };
   const yaml = stringify(settings, { aliasDuplicateObjects: false });
   return `# The model is a script, served only while the demo runs. The gates are detected from package.json.\n${yaml}`;
-}
-
-async function commitEverything(git: Git): Promise<void> {
-  // The user's own identity, signing and ignore rules have no place in the sample's history.
-  const env = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
-  const identity = ["-c", "user.name=greenbranch demo", "-c", "user.email=demo@greenbranch.invalid"];
-  await git.output(["init", "--initial-branch=main"], { env });
-  await git.output(["add", "--force", "."], { env });
-  await git.output([...identity, "commit", "--message=Add JSON over HTTP"], { env });
 }
 
 /** The pilot's one failure is part of the show. */

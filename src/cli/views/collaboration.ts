@@ -8,7 +8,7 @@ const maxClosedShown = 10;
 
 export function describeHandoff(handoff: HandoffView): string {
   const { id, from, to, status, priority, deadline, overdue, context } = handoff;
-  return paragraphs(
+  return lines(
     `${id}: ${from} → ${to} (${status})`,
     priority !== "normal" && `Priority: ${priority}`,
     deadline && `Deadline: ${deadline}${overdue ? " (overdue)" : ""}`,
@@ -34,7 +34,7 @@ function nextForHandoff({ id, to, status, waitsFor, maxCostUsd, deliverables }: 
   if (!waitsFor) return deliverables.length > 0 && `\nNext: greenbranch handoff files ${id} --out DIR`;
   const byHand = `greenbranch handoff ${status === "pending" ? "accept" : "complete"} ${id} --agent ${shellWord(to)}`;
   if (waitsFor === "person") return `\nNext: ${byHand}`;
-  return paragraphs(
+  return lines(
     `\nAny running worker will carry this out, for at most ${dollars(maxCostUsd)}.`,
     `To do that here: greenbranch handoff run ${id}`,
     status === "pending" && `To do it by hand: ${byHand}`,
@@ -51,7 +51,7 @@ export function listHandoffs(handoffs: readonly HandoffView[]): string {
     [priority !== "normal" && priority, overdue && "overdue"].filter(Boolean).join(", "),
   ]);
   const rest = handoffs.length - shown.length;
-  return paragraphs(table(rows), rest > 0 && `And ${rest} older, which --json lists.`);
+  return lines(table(rows), rest > 0 && `And ${rest} older, which --json lists.`);
 }
 
 export function describeReview(review: ReviewView): string {
@@ -59,9 +59,9 @@ export function describeReview(review: ReviewView): string {
   const approvals = votes.filter(({ approval }) => approval).length;
   const person = awaiting.find((name) => !models.includes(name));
   const cast = votes.map(({ reviewer, approval, feedback, suggestions }) =>
-    paragraphs(`${reviewer} ${approval ? "approves" : "rejects"}. ${feedback}`.trim(), ...suggestions),
+    lines(`${reviewer} ${approval ? "approves" : "rejects"}. ${feedback}`.trim(), ...suggestions),
   );
-  return paragraphs(
+  return lines(
     `${id}: ${subject} (${status}${review.blocking ? "" : ", advisory"})`,
     `Version: ${review.version}`,
     `Approvals: ${approvals} of the ${minApprovals} needed from ${reviewers.join(", ")}`,
@@ -87,6 +87,6 @@ function list(heading: string, items: readonly string[]): string | false {
   );
 }
 
-function paragraphs(...lines: readonly (string | false | null | undefined)[]): string {
-  return lines.filter(Boolean).join("\n");
+function lines(...all: readonly (string | false | null | undefined)[]): string {
+  return all.filter(Boolean).join("\n");
 }

@@ -1,3 +1,4 @@
+import { firstLine } from "../../client/first-line.ts";
 import type { PlannedTask } from "../../client/pilot-preview.ts";
 import { hasSettled, type PilotSummary, type PilotTask } from "../../client/pilot-summary.ts";
 import { counted, describeCost, dollars, shellWord, table } from "../text.ts";
@@ -35,9 +36,7 @@ export function describePreview(tasks: readonly PlannedTask[]): string {
   const rows = tasks
     .toSorted((a, b) => (a.wave ?? tasks.length + 1) - (b.wave ?? tasks.length + 1))
     .map(({ wave, status, taskId, title, dependsOn, reason }) => {
-      const note = reason
-        ? firstLine(reason.message)
-        : dependsOn.length > 0 && `after ${dependsOn.join(", ")}`;
+      const note = reason ? gist(reason.message) : dependsOn.length > 0 && `after ${dependsOn.join(", ")}`;
       return [wave === null ? status : `wave ${wave}`, taskId, note ? `${title} (${note})` : title];
     });
   const toRun = tasks.filter(({ wave }) => wave !== null).length;
@@ -71,11 +70,11 @@ function rowOf({
     ? [counted(iterations, "iteration"), dollars(costUsd), elapsed(durationMs)]
     : ["", "", ""];
   const about = (status === "waiting" && waitingFor) || (commit && branch) || title;
-  return [`  ${taskId}`, isAtWork ? steps.join(" + ") : status, ...figures, firstLine(about)];
+  return [`  ${taskId}`, isAtWork ? steps.join(" + ") : status, ...figures, gist(about)];
 }
 
 function notesOn({ taskId, reason, delivery }: PilotTask): string[] {
-  const why = reason && reason.code !== "not-started" && `(${reason.code}) ${firstLine(reason.message)}`;
+  const why = reason && reason.code !== "not-started" && `(${reason.code}) ${gist(reason.message)}`;
   return [why, describeDelivery(delivery)].flatMap((note) => (note ? `${taskId}: ${note}` : []));
 }
 
@@ -118,6 +117,6 @@ function nextCommand(summary: PilotSummary): string | undefined {
     .join(" ");
 }
 
-function firstLine(text: string): string {
-  return (text.trim().split("\n", 1)[0] ?? "").slice(0, maxReasonLength);
+function gist(text: string): string {
+  return firstLine(text).slice(0, maxReasonLength);
 }

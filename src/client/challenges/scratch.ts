@@ -3,9 +3,9 @@ import { join } from "node:path";
 import type { Config } from "../../config/schema.ts";
 import type { Task } from "../../plans/task.ts";
 import type { Overrides } from "../../steps/assignment.ts";
-import { Git } from "../../workspace/git.ts";
 import { openRepository } from "../../workspace/repository.ts";
 import { assign } from "../assign.ts";
+import { commitAsNewRepository } from "../first-commit.ts";
 import { followRun } from "../follow.ts";
 import { checkedOverrides } from "../overrides.ts";
 import { homeOf } from "../place.ts";
@@ -37,21 +37,13 @@ export async function inScratch<Value>(
   const config = { agents, limits, gates, install, coverage: false as const, sandbox: confined };
   try {
     await fill(root);
-    await commitAll(new Git(root, env));
+    await commitAsNewRepository(root, env, "Start");
     const repository = await openRepository(root, env);
     const project = await openProject({ cwd: root, env, home, repository, config }, origin);
     return await use(project).finally(() => project.engine.close());
   } finally {
     await rm(home, { recursive: true, force: true, maxRetries: 5 });
   }
-}
-
-async function commitAll(git: Git): Promise<void> {
-  const env = { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
-  const identity = ["-c", "user.name=greenbranch", "-c", "user.email=challenge@greenbranch.invalid"];
-  await git.output(["init", "--initial-branch=main"], { env });
-  await git.output(["add", "."], { env });
-  await git.output([...identity, "commit", "--allow-empty", "--message=Start"], { env });
 }
 
 type Brief = Pick<Task, "title" | "description"> & Partial<Pick<Task, "acceptanceCriteria" | "stakeholders">>;

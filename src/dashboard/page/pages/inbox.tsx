@@ -1,3 +1,4 @@
+import { firstLine } from "../../../client/first-line.ts";
 import type { BlockedRun, Inbox } from "../../../client/inbox.ts";
 import { Link, runPath } from "../address.tsx";
 import { ago } from "../format.ts";
@@ -50,7 +51,7 @@ function Blocked({ runId, title = runId, reason, updatedAt, actions, visitId }: 
         </div>
       </header>
       <p class="muted">
-        <Sentence text={reason?.message.trim().split("\n", 1)[0] ?? ""} />
+        <Sentence text={firstLine(reason?.message ?? "")} />
       </p>
       {reason && <RestOfReason {...reason} />}
     </article>

@@ -1,3 +1,4 @@
+import { firstLine } from "../../../client/first-line.ts";
 import { dollars } from "../../../client/money.ts";
 import type { RunRow } from "../../../client/overview.ts";
 import { Link, runPath } from "../address.tsx";
@@ -17,7 +18,7 @@ export function RunTable({ runs }: { runs: readonly RunRow[] }) {
               {title ?? runId}
             </Link>
             <small class="line">
-              <Sentence text={standstill?.sentence ?? reason?.message.split("\n", 1)[0] ?? runId} />
+              <Sentence text={standstill?.sentence ?? firstLine(reason?.message ?? runId)} />
             </small>
           </td>
           <td class="muted">{workflow}</td>

@@ -1,3 +1,4 @@
+import { firstLine } from "../../../client/first-line.ts";
 import { describeCost, dollars } from "../../../client/money.ts";
 import type { PilotSummary, PilotTask } from "../../../client/pilot-summary.ts";
 import { Link, runPath } from "../address.tsx";
@@ -105,7 +106,7 @@ function TaskRow(task: PilotTask) {
           name
         )}
         <small class="line">
-          <Sentence text={standing?.split("\n", 1)[0] ?? ""} />
+          <Sentence text={firstLine(standing ?? "")} />
         </small>
       </td>
       <td class="number">{runId && task.iterations}</td>
