@@ -6,7 +6,7 @@ import { askModel } from "./ask.ts";
 import type { Conversation, Finished } from "./conversation.ts";
 import { takeTurn } from "./external/turn.ts";
 import { Prompted, Retried, ToolsRan } from "./facts.ts";
-import { checkProgress, loopWarning } from "./progress.ts";
+import { checkAnswers, checkProgress, loopWarning } from "./progress.ts";
 import { checkAgents } from "./readiness.ts";
 import { Toolbox } from "./tools/toolbox.ts";
 import { pendingCalls, turnsOf } from "./transcript.ts";
@@ -25,7 +25,7 @@ export async function converse<Output>(
   const files = new WorkingCopy(context, conversation);
   const advance = isExternal(agent)
     ? async () =>
-        checkProgress(context.facts, conversation.role) ?? takeTurn(context, conversation, agent, files)
+        checkAnswers(context.facts, conversation.role) ?? takeTurn(context, conversation, agent, files)
     : modelRounds(context, conversation, agent, files);
   try {
     let ended: Wait | Halt | undefined = await open(context, conversation, files);

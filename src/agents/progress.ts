@@ -29,11 +29,10 @@ export function reminder(lapse: Lapse): Fact {
   return Reminded({ lapse, text: reminders[lapse] });
 }
 
-/** Ends a conversation that is getting nowhere. */
+/** Ends a model's conversation that is getting nowhere. */
 export function checkProgress(allFacts: readonly Fact[], role: string): Halt | undefined {
   const facts = sinceRetry(allFacts);
-  const stop = (what: string) =>
-    fail("no-progress", `The ${role} ${what}. --retry lets it go on, with another model if you name one.`);
+  const stop = (what: string) => noProgress(role, what);
 
   const lapses = dataOf(since(facts, ToolsRan), Reminded);
   if (lapses.length > MAX_REMINDERS) {
@@ -46,21 +45,32 @@ export function checkProgress(allFacts: readonly Fact[], role: string): Halt | u
     );
   }
 
+  const refused = checkAnswers(facts, role);
+  if (refused) return refused;
   const turns = turnsOf(facts);
-  const refused = turns.flatMap(
-    ({ results }) => results.find(({ tool, failed }) => tool === "finish" && failed) ?? [],
-  );
-  if (refused.length > MAX_REFUSED_ANSWERS) {
-    return stop(
-      `gave ${refused.length} answers that could not be accepted (${oneLine(refused.at(-1)?.output ?? "", 300)})`,
-    );
-  }
   if (repeatsAtEnd(turns.map((turn) => turn.calls)) >= REPEATS_TO_STOP) {
     const calls = oneLine(turns.at(-1)?.results.map(describeResult).join(", ") ?? "", 200);
     return stop(`kept repeating the same calls after a warning (${calls})`);
   }
   if (dataOf(facts, Replied).length >= MAX_TURNS) return stop(`took ${MAX_TURNS} turns without finishing`);
   return undefined;
+}
+
+/** The one check that suits an external agent too. Its calls are known only by titles, which many share. */
+export function checkAnswers(facts: readonly Fact[], role: string): Halt | undefined {
+  const refused = dataOf(sinceRetry(facts), ToolsRan).flatMap(
+    ({ results }) => results.find(({ tool, failed }) => tool === "finish" && failed) ?? [],
+  );
+  if (refused.length <= MAX_REFUSED_ANSWERS) return undefined;
+  const last = oneLine(refused.at(-1)?.output ?? "", 300);
+  return noProgress(role, `gave ${refused.length} answers that could not be accepted (${last})`);
+}
+
+function noProgress(role: string, what: string): Halt {
+  return fail(
+    "no-progress",
+    `The ${role} ${what}. --retry lets it go on, with another model if you name one.`,
+  );
 }
 
 /** A warning to go with the results of these calls, if they continue a loop. */

@@ -121,6 +121,13 @@ describe("an ACP agent", () => {
     expect(waits.at(-1).why).toContain("acp/node is rate limited");
   });
 
+  it("is not taken for a model in a loop when its calls share a title", async () => {
+    const { runAs } = await setUp(noModel);
+    const reads = Array.from({ length: 5 }, () => ({ run: "true", kind: "read" }));
+    const result = await runAs(acp([...reads, { answer: { error: { code: 429, message: "Later." } } }], []));
+    expect([result.reason, outcomesOf(result)]).toEqual([undefined, ["rate-limit", "ok"]]);
+  });
+
   it("is charged what it reports, and stopped at the cap", async () => {
     const { runAs, retry } = await setUp(noModel);
     const capped = await runAs(acp([{ cost: 0.4 }, { cost: 1.25 }, { hang: true }], [{ cost: 1.5 }]), 1);
