@@ -69,7 +69,7 @@ export async function commitEdits(
   });
 }
 
-/** They are left out if their folder would take the place of a link, a submodule or a file of the project's. */
+/** The documents are left out if their folder would take the place of a link, a submodule or a file of the project's. */
 async function withDocuments(repository: Repository, tree: string, files: Record<string, string>) {
   const edited = await repository.editTree(tree, files);
   const changed = (await repository.diffStat(tree, edited)).files;

@@ -7,7 +7,7 @@ import type { Assignment } from "./assignment.ts";
 import { Head } from "./facts.ts";
 import { Host } from "./host.ts";
 
-/** Before the first commit, the base. */
+/** Before the run's first commit, its head is the base. */
 export function headOf(run: RunView<Assignment>): Head {
   return run.latest(Head) ?? { commit: run.input.base.commit, earlier: [], iteration: 0, visitId: 0 };
 }

@@ -85,7 +85,7 @@ async function addLinks(folder: string, links: ReadonlyMap<string, string>): Pro
   }
 }
 
-/** False if a link is in the way, through which we would be writing to the user's own folders. */
+/** Makes the folders above `name`. False if a link is in the way, through which we would be writing to the user's own folders. */
 export async function makeParents(folder: string, name: string): Promise<boolean> {
   const parent = dirname(name);
   if (parent === ".") return true;

@@ -20,7 +20,7 @@ export function projectFolder(home: string, repository: Repository): string {
   return join(home, "work-v1", digest(repository.commonDirectory));
 }
 
-// Claims that met in one process would all step back together, slot after slot.
+// Two claims made at once would each see the other and give way, slot after slot.
 const oneClaimAtATime = pLimit(1);
 
 /** The first slot that no live process owns. */

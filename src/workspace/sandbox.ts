@@ -55,7 +55,7 @@ export async function sandboxPrefix(confinement: Confinement, env: NodeJS.Proces
 
 /** Outermost first, so that the deeper rule wins. Rules that would change nothing are dropped. */
 async function rulesFor({ readable, hidden, writable, network, alias }: Confinement): Promise<Rule[]> {
-  // It is often a link into /run.
+  // This file is often a link into /run, which is hidden.
   const resolver = network ? ["/etc/resolv.conf"] : [];
   const wanted = await Promise.all([
     ...[...SYSTEM, ...resolver, ...readable].map((path) => locate(path, "read")),

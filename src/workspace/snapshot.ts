@@ -13,7 +13,7 @@ import type { WorkTree } from "./work-tree.ts";
 const MAX_NEW_FILES = 10_000;
 const MAX_CHANGED_MB = 100;
 
-/** The files are as they were, so deleting or ignoring the excess is enough. */
+/** The checkout is left untouched, so a snapshot works again once the excess is deleted or ignored. */
 export class SnapshotTooLargeError extends SetupError {
   override name = "SnapshotTooLargeError";
 }

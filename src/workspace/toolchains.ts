@@ -79,6 +79,7 @@ function folderOfProgram(program: string): string {
   return basename(dirname(program)) === "bin" ? dirname(program) : program;
 }
 
+/** The paths that a program, or a folder of programs, needs in order to run. */
 export function installationOf(path: string, home: string): string[] {
   const modules = /^.*?\/node_modules(?=\/)/.exec(path)?.[0];
   if (modules) return [modules];

@@ -95,7 +95,7 @@ export interface Workspace {
   readonly repository: Repository;
   /** A folder for this project's caches on this machine. */
   readonly cacheDirectory: string;
-  /** Replaces provider keys and the values of ignored `.env` files. */
+  /** Replaces provider keys and the values of untracked `.env` files. */
   redact(text: string): string;
   /** Keeps a commit from garbage collection for the run's sake and, with a `remote`, pushes it. */
   keep(runId: string, commit: string): Promise<void>;

@@ -17,7 +17,7 @@ interface OpenCall {
   readonly output: string;
 }
 
-/** The sandbox is the boundary, so all is allowed, one call at a time, but a reader's edits. */
+/** The sandbox is the boundary, so only a read-only role's edits are refused. Each answer covers one call, if it can. */
 export function decidePermission(
   { toolCall, options }: RequestPermissionRequest,
   edits: boolean,

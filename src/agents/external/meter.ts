@@ -21,7 +21,7 @@ export class Meter {
   /** Set once the program must stop. */
   halt: Halt | undefined;
   readonly #context: StepContext;
-  /** It holds nothing, so it can be settled again and again. */
+  /** A reservation of $0, which is settled again for each report. */
   readonly #tab: Grant;
 
   private constructor(context: StepContext, tab: Grant, capUsd: number | undefined) {

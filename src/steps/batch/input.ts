@@ -5,7 +5,7 @@ import type { Reason } from "../../core/results.ts";
 import type { Task } from "../../plans/task.ts";
 import type { Base, Overrides, Prerequisite } from "../assignment.ts";
 
-/** No task's key has a sign in it. A project has one pilot at a time. */
+/** A project has one pilot at a time. The "@" keeps this apart from every task's key. */
 export const pilotSubject = "@pilot";
 
 /** Many tasks of one plan, and everything about them that is frozen when their pilot starts or is retried. */

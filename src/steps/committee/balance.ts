@@ -28,7 +28,7 @@ export function meanOf(values: readonly number[]): number {
   return sum(values) / values.length;
 }
 
-/** Of the population. */
+/** The population standard deviation. */
 export function deviationOf(values: readonly number[]): number {
   const mean = meanOf(values);
   return Math.sqrt(meanOf(values.map((value) => (value - mean) ** 2)));

@@ -31,7 +31,7 @@ const Opinion = z.object({
   feedback: z.string().describe("What falls short, and the change that would raise the score most."),
 });
 
-/** One stakeholder's score. Its queue is the one that has room for a whole committee at once. */
+/** One stakeholder's score. Even a command runs on the agent queue, which has room for a whole committee at once. */
 export function seat<Needs>(evidence: Evidence<Needs>) {
   return step({
     queue: "agent",

@@ -9,7 +9,7 @@ import { type Context, recordActs } from "./record.ts";
 import type { HandoffInput } from "./terms.ts";
 import { work } from "./work.ts";
 
-/** People may try again as often as they care to. Models have a limit of their own. */
+/** High enough that no person reaches it. A model is stopped sooner, by `isWorkersTurn`. */
 const maxMoves = 1000;
 
 /** The reason code of a run that waits for a person to accept or complete a handoff. */
