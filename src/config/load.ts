@@ -7,19 +7,12 @@ import type { z } from "zod";
 import { messageOf, SetupError } from "../core/errors.ts";
 import { problemsOf, wording } from "./problems.ts";
 import { type Config, configSchema } from "./schema.ts";
+import { explainYamlError } from "./yaml-errors.ts";
 
 export const CONFIG_FILES = ["greenbranch.yaml", "greenbranch.yml"];
 
 const MAX_BYTES = 100_000;
 const MAX_PROBLEMS = 10;
-const SYNTAX_HELP: Readonly<Record<string, string>> = {
-  DUPLICATE_KEY: "This key appears twice. Keep one.",
-  TAB_AS_INDENT: "YAML does not allow tabs for indentation. Use spaces.",
-  MULTILINE_IMPLICIT_KEY: 'This line should be "key: value", with a space after the colon.',
-  MULTIPLE_DOCS: 'A second document starts here. Remove the "---" line.',
-  BLOCK_AS_IMPLICIT_KEY: 'Check the indentation, and put quotes around a value that holds ": ".',
-  TAG_RESOLVE_FAILED: 'Put quotes around a value that starts with "!".',
-};
 
 /** Valid YAML that means something other than it seems to. */
 const SILENT_SLIPS: readonly (readonly [RegExp, string])[] = [
@@ -63,7 +56,7 @@ function parseYaml<T>(text: string, file: string, schema: z.ZodType<T>): T {
     if (slip) throw new SetupError(`${at(slip.index)}: ${help}`);
   }
   const [fault] = [...document.errors, ...document.warnings];
-  if (fault) throw new SetupError(`${at(fault.pos[0])}: ${SYNTAX_HELP[fault.code] ?? `${fault.message}.`}`);
+  if (fault) throw new SetupError(`${at(fault.pos[0])}: ${explainYamlError(fault, text)}`);
 
   const result = schema.safeParse(valueOf(document, file), { error: wording });
   if (result.success) return result.data;

@@ -17,7 +17,8 @@ const utf8 = new TextDecoder();
 /** Synchronous, because a folder of thousands of small files reads several times faster so. */
 export function readSource(path: string, file: string): Source {
   const bytes = readBytes(path, file);
-  const text = withUnixLines(utf8.decode(bytes));
+  // Text copied from a web page brings no-break spaces, which YAML and JSON do not take for spaces.
+  const text = withUnixLines(utf8.decode(bytes)).replaceAll("\u00A0", " ");
   if (!isUtf8(bytes)) {
     const line = text.slice(0, text.indexOf("\uFFFD")).split("\n").length;
     throw refusal({ file, line }, "this is not UTF-8 text. Save the plan as UTF-8.");

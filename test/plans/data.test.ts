@@ -57,7 +57,7 @@ describe("YAML and JSON", () => {
     ["plan.yaml", "- id: 1\n  title: A\n  needs:\n    - atuh", /^plan.yaml:4: the dependency "atuh"/],
     ["plan.yaml", "- {id: 1, title: A}\n- title: B", /^plan.yaml:2: this task has no id/],
     ["plan.yaml", "- id: 1\n  title: a: b", /^plan.yaml:2: this is not valid YAML/],
-    ["plan.yaml", "- {id: 1, title: A}\n---\n- {id: 2, title: B}", /^plan.yaml:2: .*one document/],
+    ["plan.yaml", "- {id: 1, title: A}\n---\n- {id: 2, title: B}", /^plan.yaml:2: .*second document/],
     ["plan.yaml", "- id: 1\n  title: A\n  id: 2", /^plan.yaml:3: "id" is given twice/],
     ["plan.yaml", "- id: 1\n  title: A\n  done: soon", /^plan.yaml:3: "done" must be true or false/],
     ["plan.yaml", "- id: 1\n  title: A\n  dependsOn: #2", /^plan.yaml:3: .*comment/],
@@ -70,6 +70,8 @@ describe("YAML and JSON", () => {
     ["plan.json", '[\n{"id": 1, "title": "A"}\n{"id": 2}]', /^plan.json:3: .*comma expected/],
     ["plan.json", '[\n{"id": 1, "title": "A"},\n{"id": "01", "title": "B"}]', /^plan.json:3: duplicate id/],
     ["plan.yaml", "- id: 1\n  title: Fix issue #12 in the cart", /^plan.yaml:2: .*start of a comment/],
+    ["plan.yaml", "```yaml\ntasks:\n  - id: 1\n```", /^plan.yaml:1: .*code fence/],
+    ["plan.yaml", "- id:\u00A01\n\u00A0\u00A0title: A\n  needs:\u00A09", /^plan.yaml:3: the dependency "9"/],
     ["plan.json", "[\n<<<<<<< HEAD\n]", /^plan.json:2: .*merge conflict/],
     ["plan.json", "[".repeat(5000), /^plan.json:1: .*levels deep/],
   ])("refusal %#", async (name, text, message) => {

@@ -1,4 +1,5 @@
 import { isAlias, isMap, isScalar, isSeq, LineCounter, type ParsedNode, parseDocument } from "yaml";
+import { explainYamlError } from "../../config/yaml-errors.ts";
 import { type Place, refusal } from "../draft.ts";
 import { MAX_PLAN_BYTES } from "../limits.ts";
 import type { Source } from "../source.ts";
@@ -14,10 +15,7 @@ export function parseYaml({ file, text }: Source): Value {
     uniqueKeys: false,
   });
   const [error] = errors;
-  if (error) {
-    const reason = error.code === "MULTIPLE_DOCS" ? "A plan is one document" : error.message;
-    throw refusal(placeOf(error.pos[0]), `this is not valid YAML. ${reason}.`);
-  }
+  if (error) throw refusal(placeOf(error.pos[0]), `this is not valid YAML. ${explainYamlError(error, text)}`);
 
   const anchors = new Map<string, { value: Value; size: number }>();
   let aliasedSize = 0;
