@@ -98,20 +98,19 @@ it("gives plain JavaScript the running copy, even beside an installed one, and n
 
 it("exits with 2 and names the cause of a wrong input or a module that does not load, and starts nothing", async () => {
   const project = await bare({ workflows: ["flows/greet.ts", "other.ts"] }, { "other.ts": ask });
-  const refusal = async (...args: string[]) => {
-    const { code, stderr } = await project.cli("run", ...args);
-    expect(code, stderr).toBe(2);
-    return stderr;
-  };
-  const greeting = ["--workflow", "greet"];
-  expect(await refusal(...greeting, "--input", '{"name":1}')).toMatch(
-    /"greet":\n +input.name: .*expected string/,
-  );
-  expect(await refusal(...greeting, "--input", "{name}")).toContain("--input cannot be read as JSON");
-  expect(await refusal(...greeting, "--input", "@gone.json")).toContain("gone.json cannot be read");
-
+  // The open client keeps one Redis up for the commands.
   const client = await connect({ cwd: project.root, env: project.env });
   onTestFinished(() => client.close());
+  for (const [input, cause] of [
+    ["{name}", "--input cannot be read as JSON"],
+    ["@gone.json", "gone.json cannot be read"],
+  ]) {
+    const { code, stderr } = await project.cli("run", "--workflow", "greet", "--input", input);
+    expect([code, stderr]).toEqual([2, expect.stringContaining(cause)]);
+  }
+  await expect(client.start("greet", { name: 1 })).rejects.toThrow(
+    /"greet":\n +input.name: .*expected string/,
+  );
   await expect(client.submit("Task-105", { workflow: "greet" })).rejects.toThrow("takes no task");
   await expect(client.start("feature", {})).rejects.toThrow("works on a task");
   await expect(client.start("ask", {})).rejects.toThrow('No agent is named "poet"');

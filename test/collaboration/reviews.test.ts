@@ -140,6 +140,7 @@ it("as a step, sends a rejection back and votes again on the next commit", async
   const bodies = ["n + n", "n * 2"];
   const { reviews, project } = await collaborating(
     {
+      config: { coverage: false, gates: { test: "true" } },
       script: ({ step }) =>
         step === "review" ? reply(finish(verdict())) : delivering(doubling("double", bodies.shift())),
     },

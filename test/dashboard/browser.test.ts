@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { scenario, until } from "../support/cli.ts";
 import { adr, finish, reply } from "../support/models.ts";
 import { doubling, scripted, testOf, writing } from "../support/sample.ts";
-import { browse, serve } from "./support.ts";
+import { browse, lenient, serve } from "./support.ts";
 
 const markup = `<img src=x onerror="document.title='ran'">`;
 const plan = `## Task-1: Double\n\nAdd it.\n\n## Task-2: Twice\nDepends on: Task-1\n\nAdd it.\n`;
@@ -23,7 +23,7 @@ it("drives a pilot through the page: start, watch, approve, cancel and retry", a
   let hangs = true;
   const project = await scenario({
     files: { "PLAN.md": plan },
-    config: { reviews: { adr: true } },
+    config: { ...lenient, reviews: { adr: true } },
     env: { USER: "ada" },
     script: scripted({
       design: () => ({ ...reply(finish(adr({ problem: markup }))), text: markup }),
@@ -71,7 +71,7 @@ it("drives a pilot through the page: start, watch, approve, cancel and retry", a
   expect(await page.locator(".figures").textContent()).toMatch(/2 of 2.*of \$30\.00.*100%/);
   expect(project.git("show", "task-2-twice:src/twice.js")).toContain("n * 2");
   await until(() => expect(JSON.parse(project.artifact("pilot_run_summary.json")).status).toBe("passed"));
-  expect((await project.cli("logs", "Task-1")).stdout).toContain("ada (dashboard)");
+  expect(project.artifact("automation.log")).toContain("ada (dashboard) approved");
 
   await link(page, "Runs").click();
   await page.getByLabel("Search runs").fill("twice");
@@ -114,7 +114,7 @@ it("shows why a run failed, empties the inbox, pauses a queue by keyboard, and s
   await confirm(page, "Complete", { Notes: "All in." });
   await confirm(page, "Approve");
   await page.getByText("Nothing waits for you").waitFor();
-  expect((await project.cli("handoff", "metrics", "--json")).json).toMatchObject({ completed_handoffs: 1 });
+  expect((await first.get("/runs?workflow=handoff")).runs).toMatchObject([{ status: "passed" }]);
 
   await link(page, "Queues").click();
   await button(page.getByRole("row", { name: /^gate/ }), "Pause").press("Enter");

@@ -4,6 +4,7 @@ import { json } from "node:stream/consumers";
 import { expect, it, onTestFinished } from "vitest";
 import { scenario, until } from "../support/cli.ts";
 
+const lenient = { coverage: false, gates: { test: "true" } };
 const secret = "secret-part-of-the-url";
 
 /** A loopback receiver. `answer` gives a status, or nothing to leave the request hanging. */
@@ -28,7 +29,7 @@ it("announces each event once among several processes, and keeps the URL to itse
   const project = await scenario({
     env,
     files: { "PLAN.md": "## Task-105: Tell <!channel> & all\n\nAdd `double`.\n" },
-    config: { reviews: { adr: true } },
+    config: { ...lenient, reviews: { adr: true } },
   });
   const workers = [project.start("worker"), project.start("worker")];
   const blocked = await project.cli("run", "Task-105", "--debug");
@@ -52,7 +53,7 @@ it("announces each event once among several processes, and keeps the URL to itse
 
 it("holds up no run, and sends again what a killed process left unanswered", async () => {
   const { posts, env } = await receiver((count) => (count > 1 ? 200 : undefined));
-  const project = await scenario({ env, config: { webhook: { on: ["passed"] } } });
+  const project = await scenario({ env, config: { ...lenient, webhook: { on: ["passed"] } } });
   const run = project.start("run", "Task-105");
   await until(() => expect(posts).toHaveLength(1));
   run.child.kill("SIGKILL");
