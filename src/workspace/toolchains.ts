@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readdir, realpath } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join } from "node:path";
@@ -51,6 +52,7 @@ export function homeOf(env: NodeJS.ProcessEnv): string {
 /** The paths that the programs on PATH need in order to run. Some may not exist. */
 export async function findToolchains(env: NodeJS.ProcessEnv): Promise<string[]> {
   const home = homeOf(env);
+  // A folder that holds /tmp would show every socket in it.
   const folders = [...pathFolders(env), dirname(process.execPath)].filter(
     (folder) => !isWithin(folder, "/tmp"),
   );
@@ -85,6 +87,8 @@ export function installationOf(path: string, home: string): string[] {
   if (modules) return [modules];
   if (basename(path) !== "bin") return [path];
   const prefix = dirname(path);
+  // Go compiles its standard library from the sources beside it. Beside any other `bin`, `src` may be the user's own.
+  if (existsSync(join(prefix, "src/runtime/extern.go"))) return [prefix];
   // Here `share` holds the user's own data, such as keyrings and shell history.
   const personal = prefix === home || prefix === join(home, ".local");
   return [path, ...(personal ? [] : BESIDE_BIN.map((name) => join(prefix, name)))];

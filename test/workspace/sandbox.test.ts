@@ -49,7 +49,10 @@ test("toolchains in the home folder work, without what lies beside them", async 
   const home = repo.env.HOME!;
   writeProgram(home, ".nvm/versions/v1/bin/first", 'cat "$(dirname "$0")/../lib/data" ~/.rustup/data');
   writeProgram(home, "apps/second/bin/second", "echo second");
+  writeProgram(home, "sdk/go/bin/third", 'cat "$(dirname "$0")/../src/runtime/extern.go"');
   writeFiles(home, {
+    "sdk/go/src/runtime/extern.go": "package runtime",
+    "apps/second/src/notes": "private",
     ".nvm/versions/v1/lib/data": "lib ",
     ".rustup/data": "rustup ",
     ".local/share/keyring": "private",
@@ -59,11 +62,11 @@ test("toolchains in the home folder work, without what lies beside them", async 
   for (const folder of [".local/bin", ".cargo/bin"]) mkdirSync(join(home, folder));
   symlinkSync(join(home, "apps/second/bin/second"), join(home, ".local/bin/second"));
   symlinkSync(join(home, ".nvm/versions/v1"), join(home, "current"));
-  repo.env.PATH = `${home}/current/bin:${home}/.local/bin:${home}/.cargo/bin:${repo.env.PATH}`;
+  repo.env.PATH = `${home}/current/bin:${home}/.local/bin:${home}/.cargo/bin:${home}/sdk/go/bin:${repo.env.PATH}`;
   const checkout = await lease(repo);
-  expect((await checkout.sh("first; second")).output).toBe("lib rustup second\n");
+  expect((await checkout.sh("first; second; third")).output).toBe("lib rustup second\npackage runtime");
   const { output } = await checkout.sh(
-    `cat ${home}/.local/share/keyring ${home}/.cargo/*.toml ~/.cargo/*.toml`,
+    `cat ${home}/.local/share/keyring ${home}/apps/second/src/notes ${home}/.cargo/*.toml ~/.cargo/*.toml`,
   );
   expect(output).toContain("ours");
   expect(output).not.toContain("private");
