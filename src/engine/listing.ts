@@ -61,7 +61,7 @@ export class Listing {
   /** Newest first. */
   async list({ status, offset = 0, limit }: ListQuery = {}): Promise<RunSummary[]> {
     const ids = await this.#redis.zrevrange(this.#keys.runs(status), offset, limit ? offset + limit - 1 : -1);
-    const summaries = ids.length > 0 ? await this.#redis.hmget(this.#keys.summaries, ...ids) : [];
+    const summaries = ids.length > 0 ? await this.#redis.hmget(this.#keys.summaries, ids) : [];
     return summaries.filter((json) => json !== null).map((json): RunSummary => JSON.parse(json));
   }
 
