@@ -1,10 +1,9 @@
 import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
-import { lock } from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
+import { shortHash } from "../core/hash.ts";
+import { whileLocked } from "../workspace/lock.ts";
 import { runOnBase, type BaseRequest } from "./base-run.ts";
-import { digest } from "./sameness.ts";
 import type { Baseline } from "./verdict.ts";
 
 export interface BaselineRequest extends BaseRequest {
@@ -19,9 +18,6 @@ interface Stored {
 }
 
 const FORMAT_VERSION = 1;
-/** A holder renews its lock while it lives, so this is how long a killed one keeps others waiting. */
-const LOCK_STALE_MS = 5000;
-const LOCK_POLL_MS = 100;
 
 /** The gates on the base, run once for a commit and its settings however many tasks ask. */
 export async function baselineOf(request: BaselineRequest): Promise<Baseline> {
@@ -35,26 +31,20 @@ export async function baselineOf(request: BaselineRequest): Promise<Baseline> {
       : stored?.baseline;
   };
 
-  const known = await cached();
-  if (known) return known;
-  const release = await waitForLock(file, request.signal);
-  try {
-    const measuredMeanwhile = await cached();
-    if (measuredMeanwhile) return measuredMeanwhile;
+  const measure = async () => {
     const baseline = await runOnBase(request);
     if (baseline.status !== "environment") {
       const stored: Stored = { formatVersion: FORMAT_VERSION, measuredAt: Date.now(), baseline };
       await writeFileAtomic(file, JSON.stringify(stored));
     }
     return baseline;
-  } finally {
-    await release();
-  }
+  };
+  return (await cached()) ?? whileLocked(file, request.signal, async () => (await cached()) ?? measure());
 }
 
 async function cacheFile({ workspace, settings, base }: BaseRequest): Promise<string> {
   const { directory, install, sandbox, env, gates, coverage, redBase } = settings;
-  const key = digest([
+  const key = shortHash([
     directory,
     install,
     sandbox,
@@ -82,18 +72,5 @@ async function readStored(file: string): Promise<Stored | undefined> {
   } catch {
     // Whatever is wrong with a cache entry, running the gates replaces it.
     return undefined;
-  }
-}
-
-/** The lock only saves work, so losing it does no harm. */
-async function waitForLock(file: string, signal: AbortSignal): Promise<() => Promise<void>> {
-  for (;;) {
-    try {
-      const release = await lock(file, { realpath: false, stale: LOCK_STALE_MS, onCompromised: () => {} });
-      return () => release().catch(() => {});
-    } catch (error) {
-      if (!(error instanceof Error && "code" in error && error.code === "ELOCKED")) throw error;
-      await delay(LOCK_POLL_MS, undefined, { signal });
-    }
   }
 }

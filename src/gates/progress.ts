@@ -1,4 +1,5 @@
-import { digest, steady } from "./sameness.ts";
+import { shortHash } from "../core/hash.ts";
+import { steady } from "./sameness.ts";
 import type { GateResult, Verdict } from "./verdict.ts";
 
 /** How far a commit got. */
@@ -39,7 +40,7 @@ export function fingerprintOf({ gates, findings, coverage }: Verdict): string {
     .filter((gate) => !gate.passed)
     .map((gate) => [gate.name, gate.omitted, failureOf(gate)]);
   const shortfall = coverage && coverage.changedLines < coverage.min ? coverage.changedLines : null;
-  return digest([failures, findings.map(({ id }) => id).sort(), shortfall]);
+  return shortHash([failures, findings.map(({ id }) => id).sort(), shortfall]);
 }
 
 function problemCount({ diagnostics, omitted = 0 }: GateResult): number {

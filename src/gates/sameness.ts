@@ -1,5 +1,3 @@
-import { createHash } from "node:crypto";
-
 const VOLATILE = [
   // Dates and times of day.
   /\b(?:\d{4}-\d\d-\d\d[T ])?\d\d[:_]\d\d[:_]\d\d(?:[._]\d{1,9})?Z?/g,
@@ -16,8 +14,4 @@ export function steady(text: string): string {
   return VOLATILE.reduce((rest, pattern) => rest.replace(pattern, "#"), text)
     .replace(/\s+/g, " ")
     .trim();
-}
-
-export function digest(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 16);
 }

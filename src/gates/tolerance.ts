@@ -3,11 +3,12 @@ import { parseOrEmpty, scriptsOf } from "../config/manifest.ts";
 import { reach, scriptCall } from "../config/scripts.ts";
 import type { Gate } from "../config/settings.ts";
 import { commandLine } from "../config/shell.ts";
+import { shortHash } from "../core/hash.ts";
 import type { Change } from "./change.ts";
 import { statesCause } from "./classify.ts";
 import type { Problem } from "./diagnostics/read.ts";
 import type { GateRun, Site } from "./run.ts";
-import { digest, steady } from "./sameness.ts";
+import { steady } from "./sameness.ts";
 
 const MAX_FAILURES = 5000;
 /** Runners and flags that give up at the first package, target or test that fails. */
@@ -63,7 +64,7 @@ function isComplete(run: GateRun): boolean {
 }
 
 function keyOf({ code, test, message }: Problem, file: string | null): string {
-  return digest([file, code, test, steady(message)]);
+  return shortHash([file, code, test, steady(message)]);
 }
 
 /**
@@ -71,9 +72,9 @@ function keyOf({ code, test, message }: Problem, file: string | null): string {
  * An unknown tool's output has to stay the same as a whole.
  */
 function outputKeys({ problems, lines, exitCode }: GateRun): string[] {
-  if (problems.length === 0) return [digest([exitCode, lines.map(steady).filter(Boolean).sort()])];
+  if (problems.length === 0) return [shortHash([exitCode, lines.map(steady).filter(Boolean).sort()])];
   const alarms = lines.filter((line) => ALARM.test(line) || statesCause(line));
-  return [...new Set(alarms.map((line) => digest(steady(line).replace(/\d+/g, "#").replace(/s\b/g, ""))))];
+  return [...new Set(alarms.map((line) => shortHash(steady(line).replace(/\d+/g, "#").replace(/s\b/g, ""))))];
 }
 
 /** Whether part of the gate may have been left unrun, such as a command after the one that failed. */

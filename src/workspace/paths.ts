@@ -2,7 +2,6 @@ import { execFile } from "node:child_process";
 import { realpath, rm } from "node:fs/promises";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { shortHash } from "../core/hash.ts";
 
 /** Whether `path` is `folder` or lies under it. Both are normalised, and both absolute or both relative. */
 export function isWithin(folder: string, path: string): boolean {
@@ -59,9 +58,4 @@ export async function remove(path: string): Promise<void> {
 export async function systemTool(name: string, args: readonly string[]): Promise<string> {
   const env = { PATH: "/usr/bin:/bin:/run/current-system/sw/bin", LC_ALL: "C" };
   return (await promisify(execFile)(name, args, { env })).stdout;
-}
-
-/** A short file name that stands for these values. */
-export function digest(...values: unknown[]): string {
-  return shortHash(values, 16);
 }

@@ -3,7 +3,8 @@ import { closeSync, constants, openSync } from "node:fs";
 import { mkdir, readdir, realpath, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { digest, hasCode, ifPresent, remove, systemTool } from "./paths.ts";
+import { shortHash } from "../core/hash.ts";
+import { hasCode, ifPresent, remove, systemTool } from "./paths.ts";
 import type { Repository } from "./types.ts";
 
 /** Checkouts beyond this many are deleted when they are released. */
@@ -17,7 +18,7 @@ export interface Slot {
 
 /** Where one repository's checkouts and caches are kept. */
 export function projectFolder(home: string, repository: Repository): string {
-  return join(home, "work-v1", digest(repository.commonDirectory));
+  return join(home, "work-v1", shortHash(repository.commonDirectory));
 }
 
 // Two claims made at once would each see the other and give way, slot after slot.

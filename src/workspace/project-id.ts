@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { link, mkdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { SetupError } from "../core/errors.ts";
-import { digest, hasCode, ifPresent } from "./paths.ts";
+import { shortHash } from "../core/hash.ts";
+import { hasCode, ifPresent } from "./paths.ts";
 import type { Repository } from "./types.ts";
 
 /** The repository's name in Redis: letters, digits, `_`, `.` and `-`. */
@@ -23,7 +24,7 @@ export async function projectId(
 }
 
 function named(label: string, identity: string): string {
-  return `${label.replace(/\W+/g, "_").slice(0, 32)}-${digest(identity)}`;
+  return `${label.replace(/\W+/g, "_").slice(0, 32)}-${shortHash(identity)}`;
 }
 
 /** One spelling for a repository's https, ssh and scp-style addresses. */
@@ -44,7 +45,7 @@ async function localId(commonDirectory: string): Promise<string> {
   const existing = await ifPresent(readFile(file, "utf8"));
   if (existing !== undefined) return existing.trim();
 
-  const id = digest(randomUUID());
+  const id = shortHash(randomUUID());
   const draft = `${file}.${id}`;
   await writeFile(draft, `${id}\n`, { flush: true });
   try {

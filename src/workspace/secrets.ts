@@ -4,9 +4,9 @@ import { unescape } from "node:querystring";
 import { parseEnv } from "node:util";
 import { KEY_VARIABLES as PROVIDER_KEYS, OWN_SECRETS } from "../config/keys.ts";
 import { PRESETS } from "../config/presets.ts";
+import { shortHash } from "../core/hash.ts";
 import type { Git } from "./git.ts";
 import { NEVER_COMMITTED } from "./ignored.ts";
-import { digest } from "./paths.ts";
 import { Redactor } from "./redactor.ts";
 import { textsAbsentFrom } from "./search.ts";
 
@@ -87,7 +87,7 @@ async function notInTrackedFiles(git: Git, values: readonly string[]): Promise<s
   if (values.length === 0) return [];
   const tree = await git.lineIfAny(["rev-parse", "--verify", "--quiet", "HEAD^{tree}"]);
   if (tree === undefined) return [...values];
-  const question = digest(tree, values);
+  const question = shortHash([tree, values]);
   if (lastSearch?.question === question) return lastSearch.untracked;
   // If git cannot say, as when the repository is damaged, everything is hidden.
   const untracked = await textsAbsentFrom(git, tree, values).catch(() => [...values]);

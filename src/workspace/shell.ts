@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { SECRET_NAME } from "../config/keys.ts";
+import { shortHash } from "../core/hash.ts";
 import { openAgentHome } from "./homes.ts";
 import type { Host } from "./host.ts";
 import { takeStamps } from "./install/stamps.ts";
 import { lendLogin } from "./logins.ts";
-import { digest } from "./paths.ts";
 import { refusal, runProcess, startProcess } from "./process.ts";
 import { agentReach, type Folders, installerReach, ordinaryReach, type Reach } from "./reach.ts";
 import type { Redactor } from "./redactor.ts";
@@ -49,7 +49,7 @@ export class Shell {
     const { root, scratch } = this.#folders;
     const files = await takeStamps(root, ["."], { folderTimes: true });
     const home = [...(await takeStamps(scratch, ["home"]))].filter(([path]) => !NPM_LOGS.test(path));
-    return digest([...files, ...home].join("\0"));
+    return shortHash([...files, ...home].join("\0"));
   }
 
   async runInstaller(

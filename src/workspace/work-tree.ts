@@ -1,9 +1,10 @@
 import { lstat, mkdir, readdir, rm } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { SetupError } from "../core/errors.ts";
+import { shortHash } from "../core/hash.ts";
 import { writeGitDirectory } from "./git-directory.ts";
 import { Git } from "./git.ts";
-import { digest, ifPresent, isMisspelt, isWithin, remove } from "./paths.ts";
+import { ifPresent, isMisspelt, isWithin, remove } from "./paths.ts";
 import { listTree, MODE, type TreeEntry } from "./trees.ts";
 
 export interface WorkTreePlace {
@@ -123,7 +124,7 @@ export class WorkTree {
     if (!(await ifPresent(lstat(join(commonDirectory, "objects"))))) return undefined;
     return new WorkTree({
       root: join(this.root, path),
-      state: join(state, "modules", digest(path)),
+      state: join(state, "modules", shortHash(path)),
       source: { root, commonDirectory },
       env,
     });

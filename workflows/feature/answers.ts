@@ -1,5 +1,4 @@
-import { z } from "zod";
-import { type Assignment, type Decision, decisionFields, type RunView } from "../../src/index.ts";
+import { type Assignment, type Decision, decisionFields, type RunView, z } from "../../src/index.ts";
 
 const text = z.string().trim().min(1);
 

@@ -33,5 +33,5 @@ export function homeName(
   { role, edits }: Conversation,
   command: string,
 ): string {
-  return shortHash([runId, role, command, edits || visitId], 16);
+  return shortHash([runId, role, command, edits || visitId]);
 }

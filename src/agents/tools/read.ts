@@ -40,7 +40,7 @@ export const readFile = defineTool({
       last < lines.length && `Go on with offset ${last + 1}.`,
       !exact && "Very long lines are cut short and secrets are hidden.",
     ].filter(Boolean);
-    const version = shortHash(text, 16);
+    const version = shortHash(text);
     return {
       output: [...shown, ...(notes.length > 0 ? [`[${notes.join(" ")}]`] : [])].join("\n"),
       view: {

@@ -1,7 +1,7 @@
 import type { GateSettings } from "../../config/settings.ts";
+import { shortHash } from "../../core/hash.ts";
 import type { FileChange, Repository } from "../../workspace/types.ts";
 import { CommitFiles } from "../imports/commit-files.ts";
-import { digest } from "../sameness.ts";
 import type { Finding } from "../verdict.ts";
 import type { Comparison, Evidence } from "./evidence.ts";
 import { changedGateConfig } from "./gate-config.ts";
@@ -61,6 +61,6 @@ function withIds(evidence: readonly Evidence[]): Finding[] {
     const key = `${finding.kind}\0${finding.file}\0${identity}`;
     const count = (counts.get(key) ?? 0) + 1;
     counts.set(key, count);
-    return { id: `${finding.kind}-${digest([key, count])}`, ...finding };
+    return { id: `${finding.kind}-${shortHash([key, count])}`, ...finding };
   });
 }

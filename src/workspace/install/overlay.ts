@@ -1,4 +1,4 @@
-import { digest } from "../paths.ts";
+import { shortHash } from "../../core/hash.ts";
 import { refusal } from "../process.ts";
 import { listTree, MODE } from "../trees.ts";
 import { installBase } from "./base.ts";
@@ -86,5 +86,5 @@ async function runOnManifests(
 
 async function keyOf(job: Job, { manifests }: Manager): Promise<string> {
   const inputs = (await job.entries()).filter(({ path }) => manifests.test(path));
-  return digest(job.recipe.key, inputs);
+  return shortHash([job.recipe.key, inputs]);
 }

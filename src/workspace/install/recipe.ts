@@ -1,9 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { posix } from "node:path";
 import type { InstallSettings } from "../../config/settings.ts";
+import { shortHash } from "../../core/hash.ts";
 import type { Git } from "../git.ts";
 import type { Host } from "../host.ts";
-import { digest, isWithin } from "../paths.ts";
+import { isWithin } from "../paths.ts";
 import { hostsIn, variablesNamedIn } from "../registry-settings.ts";
 import { filesMatching } from "../search.ts";
 import { listTree, type TreeEntry } from "../trees.ts";
@@ -46,7 +47,13 @@ export async function readRecipe(
     manager,
     tree,
     entries,
-    key: digest(settings, boot, process.version, host.sandbox === false, dependsOnSource ? tree : inputs),
+    key: shortHash([
+      settings,
+      boot,
+      process.version,
+      host.sandbox === false,
+      dependsOnSource ? tree : inputs,
+    ]),
     ownSteps,
     variables: variablesNamedIn(registryText, host.env),
     registries: [...host.registry.hosts, ...hostsIn(registryText)],

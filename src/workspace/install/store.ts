@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, stat, utimes, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
-import { digest, hasCode, ifPresent, remove, systemTool } from "../paths.ts";
+import { shortHash } from "../../core/hash.ts";
+import { whileLocked } from "../lock.ts";
+import { hasCode, ifPresent, remove, systemTool } from "../paths.ts";
 
 /** What an install added to a checkout. */
 export interface Installed {
@@ -23,7 +24,6 @@ export interface Step {
 /** Beyond this many, saved installs that have not been used for a while are deleted. */
 const MAX_SAVED = 6;
 const IN_USE_MS = 10 * 60_000;
-const LOCK_STALE_MS = 3000;
 
 /** Clean copies of installs, which no command can reach, as one checkout sees them. */
 export class InstallStore {
@@ -87,21 +87,12 @@ export class InstallStore {
 
   /** Keeps checkouts from all installing the same thing at once. Only speed depends on it. */
   async exclusively<T>(key: string, signal: AbortSignal, action: () => Promise<T>): Promise<T> {
-    const { lock } = await import("proper-lockfile");
     await mkdir(this.#folder, { recursive: true });
-    for (;;) {
-      const options = { realpath: false, stale: LOCK_STALE_MS, onCompromised: () => {} };
-      const unlock = await lock(join(this.#folder, key), options).catch((error: unknown) => {
-        if (!hasCode(error, "ELOCKED")) throw error;
-      });
-      if (unlock) return action().finally(() => unlock().catch(() => {}));
-      await delay(50);
-      signal.throwIfAborted();
-    }
+    return whileLocked(join(this.#folder, key), signal, action);
   }
 
   #ownName(key: string): string {
-    return `${key}-${digest(this.#root)}`;
+    return `${key}-${shortHash(this.#root)}`;
   }
 
   /** A virtualenv or a pnpm install holds its own absolute path, and would not work as a copy elsewhere. */
