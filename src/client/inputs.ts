@@ -85,7 +85,7 @@ export async function continueInputRun(
 }
 
 /** The input is journalled. A workflow may act on any value in it, so a secret is refused rather than replaced. */
-async function checkStorable(place: Place, input: unknown): Promise<void> {
+export async function checkStorable(place: Place, input: unknown): Promise<void> {
   const json = JSON.stringify(input ?? null);
   if (Buffer.byteLength(json) > maxInputBytes)
     throw new SetupError("The input is over the limit of 1 MB. Pass large data by its path.");

@@ -5,7 +5,7 @@ import { messageOf, SetupError } from "../core/errors.ts";
 import type { RunState } from "../core/state.ts";
 import { parseInput, type Workflow } from "../core/workflow.ts";
 import { isAssignment } from "../steps/assignment.ts";
-import { continueInputRun, submitInput } from "./inputs.ts";
+import { checkStorable, continueInputRun, submitInput } from "./inputs.ts";
 import { isTaskRun, workflowIn } from "./lookup.ts";
 import { isPilotRun } from "./pilot-summary.ts";
 import type { Project } from "./project.ts";
@@ -46,7 +46,14 @@ export async function submitRun(
 }
 
 /** The input is the key, so repeating the command joins its run, as it does for a task. */
-function submitKeyed(project: Project, name: string, input: unknown, request: RunRequest): Promise<RunState> {
+async function submitKeyed(
+  project: Project,
+  name: string,
+  input: unknown,
+  request: RunRequest,
+): Promise<RunState> {
+  // Before the schema sees it, since a schema's complaint may quote the value.
+  await checkStorable(project, input);
   const key = JSON.stringify(parseInput(workflowIn(project, name), input) ?? null);
   return submitInput(project, name, input, { ...request, key });
 }

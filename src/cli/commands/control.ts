@@ -49,7 +49,8 @@ export function addControl(program: Command, cli: Cli): void {
       .option("--step <name>", "the approval step that you mean, where there are several")
       .option("--visit <id>", "the visitId that you saw; refuse if the run has moved on since", wholeNumber)
       .action(async (run: string, { notes = "", step, visit: visitId }: AnswerFlags) => {
-        const { [name]: answer } = await import("../act.ts");
+        const { approve, reject } = await import("../act.ts");
+        const answer = rejects ? reject : approve;
         await cli.running((project) => answer(cli, project, run, { notes, step, visitId }));
       });
   }
