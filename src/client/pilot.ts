@@ -13,7 +13,6 @@ import { previewOf } from "./pilot-preview.ts";
 import { isPilotRun, type PilotRun } from "./pilot-summary.ts";
 import type { Project } from "./project.ts";
 import { checkMachine } from "./readiness.ts";
-import { rehearsalFault } from "./rehearsal.ts";
 import { canRetry } from "./retry.ts";
 import { baseOf } from "./settings.ts";
 import { checkSameLimits, type SubmitOptions, submitting } from "./submit.ts";
@@ -54,8 +53,7 @@ async function pilotOf(
         `or run \`greenbranch cancel ${last.id}\` and repeat this command with --retry.`,
     );
   }
-  if (options.retry && (canRetry(last) || rehearsalFault(last)))
-    return continuePilot(project, last, selection, options);
+  if (options.retry && canRetry(last)) return continuePilot(project, last, selection, options);
   if (!last.ending) return join(project, last, selection, options);
   const isOutdated = last.ending.status !== "cancelled" && (await hasNews(project, last, selection));
   return isOutdated ? continuePilot(project, last, selection, options) : last;
@@ -73,8 +71,7 @@ async function selectFor(project: Project, taskIds: readonly string[], options: 
   const found = await project.engine.latestOf(pilotSubject);
   const last = isPilotRun(found) ? found : undefined;
   const isBareRetry = options.retry && taskIds.length === 0 && options.plan === undefined;
-  const fellShort = last && (last.ending?.status !== "passed" || rehearsalFault(last));
-  const like = isBareRetry && fellShort ? last.input : undefined;
+  const like = isBareRetry && last?.ending?.status !== "passed" ? last?.input : undefined;
   if (like?.asked.length)
     project.note(`The last pilot was of ${like.asked.join(", ")}, so only these are retried.`);
   const plan = await requirePlan(project, like ? planFileOf(project, like.plan) : options.plan);

@@ -6,7 +6,6 @@ import type { Baseline, Coverage } from "../gates/verdict.ts";
 import { Head } from "../steps/facts.ts";
 import { type Delivery, deliveryOf } from "./delivery-facts.ts";
 import { isTaskRun } from "./lookup.ts";
-import { rehearsalFault } from "./rehearsal.ts";
 import type { StageSummary } from "./stages.ts";
 import type { Iteration, Tally, Usage } from "./tally.ts";
 
@@ -53,9 +52,7 @@ export function resultOf(run: RunState, branches: readonly RunState[], tally: Ta
   const head = latestIn(run, Head);
   const iterations = [...tally.iterations.values()];
   const limit = assignment?.settings.limits.maxIterations ?? tally.design?.maxIterations;
-  const { steps, waitingFor, ...standing } = standingOf(run, branches);
-  const fault = rehearsalFault(run);
-  const status = fault ? "blocked" : standing.status;
+  const { status, steps, waitingFor } = standingOf(run, branches);
   return {
     formatVersion: resultFormat,
     runId: run.id,
@@ -64,7 +61,7 @@ export function resultOf(run: RunState, branches: readonly RunState[], tally: Ta
     title: assignment?.task.title ?? run.title ?? null,
     status,
     success: status === "passed",
-    reason: fault ?? reasonOf(run) ?? null,
+    reason: reasonOf(run) ?? null,
     steps,
     visitId: run.visit.id,
     waitingFor,

@@ -6,7 +6,6 @@ import { isTaskRun } from "./lookup.ts";
 import { isPilotRun } from "./pilot-summary.ts";
 import { submitPilot } from "./pilot.ts";
 import type { Project } from "./project.ts";
-import { rehearsalFault } from "./rehearsal.ts";
 import { canRetry } from "./retry.ts";
 import { submitTask } from "./submit.ts";
 import { planFileOf } from "./tasks.ts";
@@ -17,7 +16,7 @@ export async function retryRun(
   run: RunState,
   overrides: Overrides = {},
 ): Promise<RunState> {
-  if (!canRetry(run) && !rehearsalFault(run)) {
+  if (!canRetry(run)) {
     throw new SetupError(`There is nothing to retry: ${run.id} is ${statusOf(run)}.`);
   }
   if (!(await project.engine.isLatest(run)))
