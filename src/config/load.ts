@@ -28,6 +28,17 @@ export async function loadConfig(root: string): Promise<Config> {
   return readYaml(root, file, configSchema);
 }
 
+/** The keys that name the project in Redis, as far as they can be read from a config that may be broken. */
+export async function salvageProjectKeys(root: string): Promise<Pick<Config, "project" | "remote">> {
+  const file = CONFIG_FILES.find((name) => existsSync(join(root, name)));
+  const document = parseDocument(file ? await readText(root, file).catch(() => "") : "");
+  const { project, remote } = configSchema.shape;
+  return {
+    project: project.safeParse(document.get("project")).data,
+    remote: remote.safeParse(document.get("remote")).data,
+  };
+}
+
 /** A file that a person wrote, with each of its faults named by line. */
 export async function readYaml<T>(root: string, file: string, schema: z.ZodType<T>): Promise<T> {
   return parseYaml(await readText(root, file), file, schema);

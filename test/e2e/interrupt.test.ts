@@ -16,6 +16,7 @@ import {
   untilNoProcess,
   withSecondEditTwice,
 } from "../support/faults.ts";
+import { writeFiles } from "../support/repo.ts";
 
 const command = ["run", "Task-105", "--json"];
 const status = async (project) => (await project.cli("status", "Task-105", "--json")).json;
@@ -96,12 +97,14 @@ it("obeys the control commands", () =>
       expect(turnsAsked(project)).toEqual(everyTurn);
     },
 
-    "stop ends a detached run's gate": async () => {
+    "stop ends a detached run's gate, even if the config has since been broken": async () => {
       const gate = hangingGate();
-      const project = await scenario({ script: steady, config: gate.config });
+      const project = await scenario({ script: steady, config: { ...gate.config, project: "shop" } });
       const { runId } = (await project.cli(...command, "--detach")).json;
       await gate.reached(project);
+      writeFiles(project.root, { "greenbranch.yaml": "project: shop\ngates: [\n" });
       expect((await project.cli("stop", "--json")).json.stopped).toEqual([runId]);
+      project.git("restore", "greenbranch.yaml");
       await untilNoProcess(project);
       expectWhole(project, (await project.cli(...command)).json);
       expect(turnsAsked(project)).toEqual(everyTurn);

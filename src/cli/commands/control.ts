@@ -59,17 +59,8 @@ export function addControl(program: Command, cli: Cli): void {
     .command("stop")
     .description("emergency stop: end every agent and gate now, and leave every run resumable")
     .action(async () => {
-      const [{ stopAll }, { stopChallenges }, { repositoryAround }] = await Promise.all([
-        import("../../client/control.ts"),
-        import("../../client/challenges/stop.ts"),
-        import("../../client/challenges/origin.ts"),
-      ]);
-      const challenges = await stopChallenges(cli);
-      const stopped = await cli.reading(stopAll).catch(async (error: unknown) => {
-        // A challenge needs no repository, so neither does ending one.
-        if (challenges === 0 || (await repositoryAround(cli))) throw error;
-        return [];
-      });
+      const { emergencyStop } = await import("../../client/emergency.ts");
+      const { stopped, challenges } = await emergencyStop(cli);
       const resume = stopped.map((runId) => `\n  greenbranch resume ${runId}`).join("");
       const said = [
         challenges > 0 && `Ended ${counted(challenges, "challenge")}.`,
