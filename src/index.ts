@@ -21,7 +21,7 @@ export { type Approval, approval } from "./steps/approval.ts";
 export type { Artifact } from "./steps/artifacts/artifact.ts";
 export type { ArtifactSource } from "./steps/artifacts/send.ts";
 export { Assignment, type Base } from "./steps/assignment.ts";
-export { baseline } from "./steps/baseline.ts";
+export { baseline, type OnBase } from "./steps/baseline.ts";
 export { batch, type BatchOutput } from "./steps/batch/batch.ts";
 export { Batch } from "./steps/batch/input.ts";
 export { bullets, section, sections } from "./steps/briefing.ts";
