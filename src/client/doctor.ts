@@ -6,6 +6,7 @@ import { SetupError } from "../core/errors.ts";
 import { connectRedis } from "../engine/redis/connect.ts";
 import { findRedisProgram } from "../engine/redis/server.ts";
 import { Git } from "../workspace/git.ts";
+import { gitVersion } from "../workspace/repository.ts";
 import { probeSandbox } from "../workspace/sandbox-probe.ts";
 import { homeOf, openPlace, type Place } from "./place.ts";
 import { checkPrograms } from "./readiness.ts";
@@ -52,13 +53,6 @@ export async function examineSystem({ cwd, env }: Machine, { sandbox = true } = 
       return "confines commands";
     }),
   ]);
-}
-
-async function gitVersion(git: Git): Promise<string> {
-  const found = await git.line(["version"]);
-  const [major = 0, minor = 0] = found.match(/\d+/g)?.map(Number) ?? [];
-  if (major > 2 || (major === 2 && minor >= 38)) return found;
-  throw new SetupError(`Found ${found}, which cannot merge without a checkout. Install git 2.38 or later.`);
 }
 
 export async function examineAll(machine: Machine): Promise<Check[]> {

@@ -58,25 +58,27 @@ export async function openRepository(cwd: string, env: NodeJS.ProcessEnv): Promi
   };
 }
 
+/** Refuses a git that is too old. */
+export async function gitVersion(git: Git): Promise<string> {
+  const found = await git.line(["version"]);
+  const [major = 0, minor = 0] = found.match(/\d+/g)?.map(Number) ?? [];
+  if (major > 2 || (major === 2 && minor >= 38)) return found;
+  throw new SetupError(`Found ${found}, which cannot merge without a checkout. Install git 2.38 or later.`);
+}
+
 async function locate(
   cwd: string,
   env: NodeJS.ProcessEnv,
 ): Promise<{ root: string; commonDirectory: string }> {
   if (!(await ifPresent(stat(cwd)))?.isDirectory()) throw new SetupError(`There is no folder ${cwd}.`);
   const git = new Git(cwd, env);
-  const [version, found, anyCommit] = await Promise.all([
-    git.line(["version"]),
+  const [found, anyCommit] = await Promise.all([
     git.attempt(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"]),
     resolveCommit(git, "HEAD"),
+    gitVersion(git),
   ]).catch((error: unknown) => {
     throw hasCode(error, "ENOENT") ? new SetupError("git is not on PATH. Install git 2.38 or later.") : error;
   });
-  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
-  if (major === 2 ? minor < 38 : major < 2) {
-    throw new SetupError(
-      `Found ${version}, which cannot merge without a checkout. Install git 2.38 or later.`,
-    );
-  }
   const [root, commonDirectory] = found.stdout.split("\n");
   if (found.exitCode !== 0 || !root || !commonDirectory) {
     throw new SetupError(
