@@ -1,4 +1,5 @@
-import { resolveAgents, resolveLimits } from "../config/resolve.ts";
+import { resolveAgents } from "../config/agents.ts";
+import { resolveLimits } from "../config/resolve.ts";
 import { SetupError } from "../core/errors.ts";
 import type { Fact } from "../core/facts.ts";
 import { shortHash } from "../core/hash.ts";

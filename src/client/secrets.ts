@@ -1,7 +1,8 @@
+import { externalAgentOf } from "../config/external.ts";
 import { SECRET_NAME } from "../config/keys.ts";
-import { Git } from "../workspace/git.ts";
+import { resolveReach } from "../config/reach.ts";
+import { findCredentials } from "../workspace/credentials.ts";
 import type { Redactor } from "../workspace/redactor.ts";
-import { findSecrets, keysIn } from "../workspace/secrets.ts";
 import type { Place } from "./place.ts";
 
 /** The variables that the config names as holding a key. */
@@ -14,11 +15,14 @@ export function keyVariablesOf({ config }: Place): string[] {
   });
 }
 
-/** Hides the keys of this machine and the values of the repository's `.env` files. */
+/** Hides whatever a run's own output would have hidden. */
 export async function redactorOf(place: Place): Promise<Redactor> {
-  const { root } = place.repository;
-  const keys = keysIn(place.env, keyVariablesOf(place));
-  return (await findSecrets(new Git(root, place.env), root, keys)).shown;
+  const { config, repository, env } = place;
+  const externalAgents = Object.values(config.agents ?? {}).flatMap(
+    (agent) => (typeof agent !== "string" && !("model" in agent) && externalAgentOf(agent)) || [],
+  );
+  const clues = { ...resolveReach(config), secretEnv: keyVariablesOf(place), externalAgents };
+  return (await findCredentials(repository.root, env, clues)).secrets.shown;
 }
 
 /** A task's text goes to the journal, the result and the branch's name, and may hold a pasted key. */

@@ -1,4 +1,5 @@
-import { resolveAgents, resolveGateSettings, resolveLimits } from "../config/resolve.ts";
+import { resolveAgents } from "../config/agents.ts";
+import { resolveGateSettings, resolveLimits } from "../config/resolve.ts";
 import type { GateSettings, Settings } from "../config/settings.ts";
 import { SetupError } from "../core/errors.ts";
 import type { Base, Overrides } from "../steps/assignment.ts";

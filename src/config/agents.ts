@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { SetupError } from "../core/errors.ts";
 import { externalAgentOf, programOfAgent } from "./external.ts";
-import { KEY_VARIABLES } from "./keys.ts";
+import { PROVIDER_KEYS } from "./keys.ts";
 import { PRESET_NAMES, presetNamed } from "./presets.ts";
 import { type Config, MODEL, PROVIDERS, ROLES } from "./schema.ts";
 import type { AgentSettings, ModelSettings } from "./settings.ts";
@@ -62,7 +62,7 @@ function cast(
   // A provider that the user has named comes before one whose key merely happens to be set.
   const agent = chosen ?? others.find((other) => hasKey(other, env));
   if (!agent || !usual) throw noKey();
-  return { agent, lacking: KEY_VARIABLES[usual.provider][0] };
+  return { agent, lacking: PROVIDER_KEYS[usual.provider][0] };
 }
 
 /** Such as `google/gemini-3.8-flash`, `acp/claude` or `command/my-agent`. */
@@ -84,7 +84,7 @@ export function identityOf(agent: ModelSettings | AgentSettings): { provider: st
 }
 
 function hasKey({ provider }: ModelSettings, env: Environment): boolean {
-  return KEY_VARIABLES[provider].some((variable) => env[variable]?.trim());
+  return PROVIDER_KEYS[provider].some((variable) => env[variable]?.trim());
 }
 
 function noKey(): SetupError {

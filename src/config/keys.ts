@@ -1,7 +1,7 @@
 import { PRESETS } from "./presets.ts";
 import type { AgentSettings, ModelSettings, Provider } from "./settings.ts";
 
-export const KEY_VARIABLES: Readonly<Record<Provider, readonly string[]>> = {
+export const PROVIDER_KEYS: Readonly<Record<Provider, readonly string[]>> = {
   anthropic: ["ANTHROPIC_API_KEY"],
   google: ["GOOGLE_API_KEY", "GEMINI_API_KEY"],
   openai: ["OPENAI_API_KEY"],
@@ -21,7 +21,7 @@ export const SECRET_NAME = /key|token|secret|pass|credential|auth/i;
 
 /** The variables that may hold a model's key, the preferred one first. Empty if it needs none. */
 export function keyVariables(model: ModelSettings): string[] {
-  return model.apiKeyEnv ? [model.apiKeyEnv] : [...KEY_VARIABLES[model.provider]];
+  return model.apiKeyEnv ? [model.apiKeyEnv] : [...PROVIDER_KEYS[model.provider]];
 }
 
 /** Every variable that may hold a key of these agents. */

@@ -6,13 +6,11 @@ import { detectPython } from "./detect/python.ts";
 import { detectRust } from "./detect/rust.ts";
 import { type GateCommands, REPORT_ADVICE, type Toolchain } from "./detect/toolchain.ts";
 import { Folder, foldersUpFrom, type ProjectFiles } from "./project.ts";
+import { resolveReach } from "./reach.ts";
 import { type Config, durationMs } from "./schema.ts";
 import type { CoverageSettings, Gate, GateSettings, InstallSettings, Limits } from "./settings.ts";
 import { commandsOf, programOf } from "./shell.ts";
 import { suggest } from "./suggest.ts";
-
-export { resolveAgents } from "./agents.ts";
-export type { ProjectFiles } from "./project.ts";
 
 export const DEFAULT_TIMEOUT_MS = 20 * 60_000;
 
@@ -55,12 +53,6 @@ export async function resolveGateSettings(
     );
   }
   return { settings, notes };
-}
-
-/** What commands may reach. */
-export function resolveReach({ sandbox, env }: Config): Pick<GateSettings, "sandbox" | "env"> {
-  const asked = sandbox === true ? {} : sandbox;
-  return { sandbox: asked !== false && { network: false, read: [], env: [], ...asked }, ...(env && { env }) };
 }
 
 export function resolveLimits(config: Config, overrides: Partial<Limits> = {}): Limits {

@@ -1,4 +1,6 @@
-import { resolveAgents, resolveLimits, resolveReach } from "../config/resolve.ts";
+import { resolveAgents } from "../config/agents.ts";
+import { resolveReach } from "../config/reach.ts";
+import { resolveLimits } from "../config/resolve.ts";
 import type { Config } from "../config/schema.ts";
 import type { AgentSettings, Settings } from "../config/settings.ts";
 import { nearest } from "../config/suggest.ts";

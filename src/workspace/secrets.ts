@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { unescape } from "node:querystring";
 import { parseEnv } from "node:util";
-import { KEY_VARIABLES as PROVIDER_KEYS, OWN_SECRETS } from "../config/keys.ts";
+import { PROVIDER_KEYS, OWN_SECRETS } from "../config/keys.ts";
 import { PRESETS } from "../config/presets.ts";
 import { shortHash } from "../core/hash.ts";
 import type { Git } from "./git.ts";

@@ -1,18 +1,13 @@
 import { mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
-import { isExternal, loginFilesOf } from "../config/external.ts";
-import { SECRET_NAME } from "../config/keys.ts";
+import { isExternal } from "../config/external.ts";
 import type { Settings, WorkspaceSettings } from "../config/settings.ts";
 import { SetupError } from "../core/errors.ts";
 import { openCheckout } from "./checkout.ts";
-import { Git } from "./git.ts";
+import { findCredentials } from "./credentials.ts";
 import type { Host } from "./host.ts";
-import { tokensIn } from "./logins.ts";
 import { claimSlot, projectFolder } from "./pool.ts";
-import { readRegistrySettings } from "./registry-settings.ts";
 import { probeSandbox } from "./sandbox-probe.ts";
-import { findSecrets, isWorthHiding, KEY_VARIABLES, keysIn, passwordIn } from "./secrets.ts";
-import { homeOf } from "./toolchains.ts";
 import type { Repository, Workspace } from "./types.ts";
 
 export interface WorkspaceOptions {
@@ -36,21 +31,9 @@ export async function openWorkspace({
   await mkdir(cacheDirectory, { recursive: true, mode: 0o700 });
   const project = await realpath(projectFolder(home, repository));
 
-  const withheld = [...KEY_VARIABLES, ...secretEnv];
-  const keyless = Object.fromEntries(Object.entries(env).filter(([name]) => !withheld.includes(name)));
-  const registry = await readRegistrySettings(keyless);
-  const asked = [...(settings.env ?? []), ...(settings.sandbox ? settings.sandbox.env : [])];
-  const passedOn = asked.filter((name) => SECRET_NAME.test(name));
-  const logins = Object.values(settings.agents ?? {})
-    .filter(isExternal)
-    .flatMap((agent) => loginFilesOf(agent).copied);
-  const tokens = [
-    ...registry.credentials,
-    ...asked.flatMap((name) => passwordIn(env[name] ?? "")),
-    ...(await tokensIn(homeOf(env), logins)),
-  ];
-  const keys = [...keysIn(env, [...secretEnv, ...passedOn]), ...tokens.filter(isWorthHiding)];
-  const secrets = await findSecrets(new Git(repository.root, keyless), repository.root, keys);
+  const externalAgents = Object.values(settings.agents ?? {}).filter(isExternal);
+  const clues = { ...settings, secretEnv, externalAgents };
+  const { keyless, asked, registry, secrets } = await findCredentials(repository.root, env, clues);
   const host: Host = {
     repository,
     home,

@@ -4,7 +4,7 @@ import { format } from "oxfmt";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { loadConfig } from "../../src/config/load.ts";
-import { resolveAgents } from "../../src/config/resolve.ts";
+import { resolveAgents } from "../../src/config/agents.ts";
 import { configSchema } from "../../src/config/schema.ts";
 import { configTemplate } from "../../src/config/template.ts";
 import { SetupError } from "../../src/core/errors.ts";

@@ -1,5 +1,5 @@
 import { programOfAgent } from "../../config/external.ts";
-import { KEY_VARIABLES } from "../../config/keys.ts";
+import { PROVIDER_KEYS } from "../../config/keys.ts";
 import { PRESET_NAMES, type PresetName, PRESETS } from "../../config/presets.ts";
 import { hasLogin, installCommand, isOnPath, keyOf } from "./installed.ts";
 
@@ -15,7 +15,7 @@ export interface Survey {
 
 /** Looks only at variables' and files' presence. It starts no program. */
 export function surveyMachine(env: NodeJS.ProcessEnv): Survey {
-  const keys = Object.values(KEY_VARIABLES)
+  const keys = Object.values(PROVIDER_KEYS)
     .flat()
     .filter((name) => env[name]?.trim());
   const clis = PRESET_NAMES.flatMap((name) => describeCli(name, env) ?? []);
