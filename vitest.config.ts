@@ -5,6 +5,10 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/fixtures/**"],
+    setupFiles: ["test/support/leftovers.ts"],
+    // No test replaces a module, so a worker loads the source once for all its files.
+    isolate: false,
+    server: { deps: { external: [/\/dist\//] } },
     // The tests mostly wait for processes of their own, so one worker a core would leave the cores idle.
     maxWorkers: Math.max(4, availableParallelism()),
     // Deadlines only catch hangs: the tests run real servers, installs and gates on small machines.

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { afterAll, onTestFinished } from "vitest";
+import { onTestFinished } from "vitest";
 import type { WorkspaceSettings } from "../../src/config/settings.ts";
 import { remove } from "../../src/workspace/paths.ts";
 import { openRepository } from "../../src/workspace/repository.ts";
@@ -21,7 +21,10 @@ export interface TestRepo {
 }
 
 const madeOutsideTests: string[] = [];
-afterAll(() => Promise.all(madeOutsideTests.map(remove)));
+
+export async function removeSharedFolders(): Promise<void> {
+  await Promise.all(madeOutsideTests.splice(0).map(remove));
+}
 
 /** An empty folder, removed after the test or, if made in `beforeAll`, after the file. */
 export function tempDir(): string {

@@ -1,0 +1,4 @@
+import { afterAll } from "vitest";
+import { removeSharedFolders } from "./repo.ts";
+
+afterAll(removeSharedFolders);
