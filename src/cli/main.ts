@@ -1,5 +1,6 @@
-import { createRequire } from "node:module";
+import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
+import { manifestFile } from "../client/own-files.ts";
 import { messageOf, SetupError } from "../core/errors.ts";
 import { Cli, exitCodes, type WorkflowLoader } from "./cli.ts";
 import { addCheck } from "./commands/check.ts";
@@ -17,9 +18,7 @@ import { addRun } from "./commands/run.ts";
 import { addSetup } from "./commands/setup.ts";
 import { addWorker } from "./commands/worker.ts";
 
-const manifest: { version: string; description: string } = createRequire(import.meta.url)(
-  "../../../package.json",
-);
+const manifest: { version: string; description: string } = JSON.parse(readFileSync(manifestFile, "utf8"));
 
 export async function main(args: readonly string[], builtIns: WorkflowLoader): Promise<never> {
   // A reader such as `head` may leave early, which is no reason to drop the work.

@@ -2,16 +2,14 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdir, open } from "node:fs/promises";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { SetupError } from "../core/errors.ts";
 import { isSettled, type RunState, statusOf } from "../core/state.ts";
 import { isTaskRun } from "./lookup.ts";
 import { isPilotRun } from "./pilot-summary.ts";
+import { backgroundWorker } from "./own-files.ts";
 import type { Place } from "./place.ts";
 import type { Project } from "./project.ts";
 import { checkMachine } from "./readiness.ts";
-
-const entryPoint = fileURLToPath(new URL("../../workers/background.js", import.meta.url));
 
 /** Leaves a run to a process of its own, which ends when the run can no longer advance. */
 export async function detach(
@@ -22,7 +20,7 @@ export async function detach(
   await mkdir(home, { recursive: true, mode: 0o700 });
   const log = await open(join(home, "background.log"), "a", 0o600);
   try {
-    const child = spawn(process.execPath, [entryPoint, runId, ...(worker ? [] : ["--no-worker"])], {
+    const child = spawn(process.execPath, [backgroundWorker, runId, ...(worker ? [] : ["--no-worker"])], {
       cwd,
       env,
       detached: true,

@@ -4,8 +4,6 @@ import { messageOf, SetupError } from "../core/errors.ts";
 import type { Workflow } from "../core/workflow.ts";
 import type { Place } from "./place.ts";
 
-const packageName = "greenbranch";
-
 /** The workflows that the config names. The files are the user's own, and run unconfined like any build script. */
 export async function configuredWorkflows({ config, repository }: Place): Promise<Workflow[]> {
   const workflows: Workflow[] = [];
@@ -32,7 +30,7 @@ async function loadModule(filename: string): Promise<Workflow[]> {
   const source = await readFile(filename, "utf8");
   const { createJiti } = await import("jiti");
   // The package's name means the copy that is running, whatever the project has installed.
-  const virtualModules: Record<string, unknown> = { [packageName]: await import(packageName) };
+  const virtualModules: Record<string, unknown> = { greenbranch: await import("greenbranch") };
   if (!createJiti(filename).esmResolve("zod", { try: true })) virtualModules.zod = await import("zod");
 
   const jiti = createJiti(filename, { virtualModules, fsCache: false });

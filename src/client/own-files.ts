@@ -1,6 +1,11 @@
-import { join } from "node:path";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
 
-// Built code lies one folder deeper than its source.
-const toPackageRoot = import.meta.filename.endsWith(".ts") ? "../.." : "../../..";
+/** Found by name, since this code runs from the source, the compiled library and the executable's bundle. */
+export const manifestFile = createRequire(import.meta.url).resolve("greenbranch/package.json");
 
-export const examplesFolder = join(import.meta.dirname, toPackageRoot, "examples");
+const root = dirname(manifestFile);
+
+export const examplesFolder = join(root, "examples");
+export const pageFolder = join(root, "dist/page");
+export const backgroundWorker = join(root, "dist/workers/background.js");

@@ -2,12 +2,12 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { getRequestListener } from "@hono/node-server";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { SetupError } from "../client/actions.ts";
+import { pageFolder } from "../client/own-files.ts";
 import type { Project } from "../client/project.ts";
 import { api } from "./api.ts";
 import { sampleDepth } from "./depth.ts";
@@ -31,7 +31,6 @@ export interface Dashboard {
 }
 
 const defaultPort = 4710;
-const pageFolder = fileURLToPath(new URL("../../page", import.meta.url));
 const maxBodyBytes = 1024 * 1024;
 const redisPatienceMs = 2000;
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { examplesFolder } from "../../client/examples.ts";
+import { examplesFolder } from "../../client/own-files.ts";
 
 export const SAMPLE_PROJECT = join(examplesFolder, "demo/project");
 

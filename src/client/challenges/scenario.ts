@@ -7,7 +7,7 @@ import { configSchema } from "../../config/schema.ts";
 import { suggest } from "../../config/suggest.ts";
 import { messageOf, SetupError } from "../../core/errors.ts";
 import { isWithin } from "../../workspace/paths.ts";
-import { examplesFolder } from "../examples.ts";
+import { examplesFolder } from "../own-files.ts";
 
 export const scenarioFormat = 1;
 

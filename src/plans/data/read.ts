@@ -1,13 +1,15 @@
 import { type Draft, located, quoted, type Reading, refusal } from "../draft.ts";
 import { checkNotMergeMarker, type Source } from "../source.ts";
+import { parseJson } from "./json.ts";
 import { readRalph } from "./ralph.ts";
 import { readRecord, taskRecord } from "./record.ts";
 import { readTaskMaster, readTaskMasterTask, tagsOf } from "./task-master.ts";
 import { itemsOf, type Mapping, type Value, valueAt } from "./value.ts";
+import { parseYaml } from "./yaml.ts";
 
 /** A YAML or JSON plan, whose shape tells which tool wrote it. */
-export async function readData(source: Source, path: string): Promise<Reading> {
-  const document = await parse(source);
+export function readData(source: Source, path: string): Reading {
+  const document = parse(source);
   if (document.kind !== "mapping") return { drafts: readTasks(document), warnings: [] };
 
   const stories = valueAt(document, "userstories") ?? valueAt(document, "stories");
@@ -21,11 +23,10 @@ export async function readData(source: Source, path: string): Promise<Reading> {
   throw refusal(document.at, 'no tasks found. Write a list of tasks, alone or under "tasks".');
 }
 
-async function parse(source: Source): Promise<Value> {
+function parse(source: Source): Value {
   const { file, text } = source;
   text.split("\n").forEach((line, index) => checkNotMergeMarker(line, { file, line: index + 1 }));
-  if (/\.ya?ml$/i.test(file)) return (await import("./yaml.ts")).parseYaml(source);
-  return (await import("./json.ts")).parseJson(source);
+  return /\.ya?ml$/i.test(file) ? parseYaml(source) : parseJson(source);
 }
 
 function readTasks(tasks: Value): Draft[] {
