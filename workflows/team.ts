@@ -1,8 +1,8 @@
 import { sequence } from "../src/index.ts";
 
-const requirements = ".handoff/requirements.md";
-const design = ".handoff/design.md";
-const implementation = ".handoff/implementation.md";
+const REQUIREMENTS = ".handoff/requirements.md";
+const DESIGN = ".handoff/design.md";
+const IMPLEMENTATION = ".handoff/implementation.md";
 
 /** Analyst, architect, developer and tester, then the gates. */
 export const team = sequence({
@@ -12,7 +12,7 @@ export const team = sequence({
     {
       agent: "analyst",
       otherwise: "architect",
-      creates: requirements,
+      creates: REQUIREMENTS,
       instructions: `\
 Read the task and the code that it touches. Write the requirements as statements that a test could check, with \
 the edge cases and what is out of scope. Add only what the task implies, and change no other file. Decline if \
@@ -20,8 +20,8 @@ the task is too unclear to build.`,
     },
     {
       agent: "architect",
-      requires: requirements,
-      creates: design,
+      requires: REQUIREMENTS,
+      creates: DESIGN,
       instructions: `\
 Write the smallest design that meets the requirements and fits how the project already does things. Name each \
 file, function and signature, so that the developer need not explore. Change no other file.`,
@@ -29,8 +29,8 @@ file, function and signature, so that the developer need not explore. Change no 
     {
       agent: "developer",
       otherwise: "executor",
-      requires: [requirements, design],
-      creates: implementation,
+      requires: [REQUIREMENTS, DESIGN],
+      creates: IMPLEMENTATION,
       instructions: `\
 Implement the design, with its tests and any documentation that it outdates. Follow the style of the code around \
 it, leave no stub, and run the gates. Then note for the tester what you changed and where you left the design.`,
@@ -38,7 +38,7 @@ it, leave no stub, and run the gates. Then note for the tester what you changed 
     {
       agent: "tester",
       otherwise: "executor",
-      requires: [requirements, implementation],
+      requires: [REQUIREMENTS, IMPLEMENTATION],
       creates: ".handoff/test-report.md",
       instructions: `\
 Check each requirement against the code itself, not the developer's notes. Add the tests that are missing, mend \

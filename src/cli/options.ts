@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Overrides } from "../steps/assignment.ts";
 
-export const runHelp = "a run id, or a task id for its latest run";
-const agentHelp = "a provider/model, a configured agent, or claude, codex, gemini or opencode";
+export const RUN_HELP = "a run id, or a task id for its latest run";
+const AGENT_HELP = "a provider/model, a configured agent, or claude, codex, gemini or opencode";
 
 export function positiveInteger(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text.trim()))
@@ -45,8 +45,8 @@ export function withRunFlags(command: Command): Command {
   return command
     .option("--max-iterations <n>", "the most times that the executor may try", positiveInteger)
     .option("--max-cost <usd>", "the most that may be spent", usd)
-    .option("--architect <agent>", agentHelp)
-    .option("--executor <agent>", agentHelp)
+    .option("--architect <agent>", AGENT_HELP)
+    .option("--executor <agent>", AGENT_HELP)
     .option("--push", "push each branch that is green")
     .option("--pr", "push it and open its pull request, through gh")
     .option("--detach", "leave the work to a background worker")

@@ -5,7 +5,7 @@ import type { Cli } from "./cli.ts";
 import { noteShown } from "./repeated-approval.ts";
 import { describePilot, pilotProgress } from "./views/pilot.ts";
 
-const refreshMs = 500;
+const REFRESH_MS = 500;
 
 export async function showPilot(cli: Cli, project: Project, runId: string, watch: boolean): Promise<void> {
   const { engine } = project;
@@ -14,7 +14,7 @@ export async function showPilot(cli: Cli, project: Project, runId: string, watch
   if (watch) {
     const live = (await import("./live.ts")).liveDisplay(cli);
     let shown = "";
-    for await (const _ of ticks(engine, runId, refreshMs)) {
+    for await (const _ of ticks(engine, runId, REFRESH_MS)) {
       ({ summary } = await view());
       if (hasSettled(summary)) break;
       const standing = JSON.stringify(summary.tasks.map(({ status, steps }) => [status, steps]));

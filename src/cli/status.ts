@@ -16,7 +16,7 @@ import { describeOverview } from "./views/overview.ts";
 import { describeRun, progressLine } from "./views/run.ts";
 import { describeStages } from "./views/stages.ts";
 
-const refreshMs = 500;
+const REFRESH_MS = 500;
 
 export async function showOverview(cli: Cli, project: Project, watch: boolean): Promise<void> {
   let overview = await overviewOf(project);
@@ -24,10 +24,10 @@ export async function showOverview(cli: Cli, project: Project, watch: boolean): 
     const live = (await import("./live.ts")).liveDisplay(cli);
     const signal = cli.catchInterrupt();
     let asking: Promise<Overview> | undefined;
-    for (let shown = ""; !signal.aborted; await sleep(refreshMs)) {
+    for (let shown = ""; !signal.aborted; await sleep(REFRESH_MS)) {
       // Redis may be slow or down, and Ctrl-C must not wait for it.
       asking ??= overviewOf(project);
-      const answer = await Promise.race([asking, sleep(refreshMs)]);
+      const answer = await Promise.race([asking, sleep(REFRESH_MS)]);
       if (!answer) continue;
       [overview, asking] = [answer, undefined];
       const state = JSON.stringify(overview);

@@ -7,7 +7,7 @@ import type { Project } from "./project.ts";
 import { retryChanges } from "./retry.ts";
 import { redactorOf } from "./secrets.ts";
 
-const maxNotesLength = 20_000;
+const MAX_NOTES_LENGTH = 20_000;
 
 export interface AnswerOptions {
   readonly notes?: string;
@@ -69,8 +69,8 @@ async function checkedNotes(
   { notes = "", visitId = run.visit.id }: AnswerOptions,
 ): Promise<string> {
   if (visitId !== run.visit.id) throw movedOn(run);
-  if (notes.length > maxNotesLength)
-    throw new SetupError(`Notes may have at most ${maxNotesLength} characters.`);
+  if (notes.length > MAX_NOTES_LENGTH)
+    throw new SetupError(`Notes may have at most ${MAX_NOTES_LENGTH} characters.`);
   return (await redactorOf(project)).redact(notes.trim());
 }
 

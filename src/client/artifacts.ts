@@ -11,9 +11,9 @@ import type { PilotUpdate } from "./pilot-summary.ts";
 import type { Project } from "./project.ts";
 import type { RunUpdate } from "./watch.ts";
 
-const folderName = "artifacts";
-const logName = "automation.log";
-const summaryName = "pilot_run_summary.json";
+const FOLDER_NAME = "artifacts";
+const LOG_NAME = "automation.log";
+const SUMMARY_NAME = "pilot_run_summary.json";
 
 /** What runs leave in the repository of the machine that submitted them. */
 export class Artifacts {
@@ -27,13 +27,13 @@ export class Artifacts {
   constructor(project: Project) {
     const { root, commonDirectory } = project.repository;
     this.#project = project;
-    this.#folder = join(root, folderName);
-    this.#log = new LogFile(join(this.#folder, logName), join(commonDirectory, "greenbranch-log.lock"));
+    this.#folder = join(root, FOLDER_NAME);
+    this.#log = new LogFile(join(this.#folder, LOG_NAME), join(commonDirectory, "greenbranch-log.lock"));
   }
 
   async publish({ run, result, lines, adr, changed }: RunUpdate): Promise<void> {
     if (!changed) return;
-    await this.#prepare(logName);
+    await this.#prepare(LOG_NAME);
     await this.#inTurn(() => this.#log.append({ runId: run.id, taskId: result.taskId }, lines));
     if (!isTaskRun(run)) return;
     // The files are named for the task, so they belong to its latest run.
@@ -50,7 +50,7 @@ export class Artifacts {
   async publishSummary({ run, summary }: PilotUpdate): Promise<void> {
     const news = JSON.stringify(summary, (key, value: unknown) => (key === "durationMs" ? 0 : value));
     if (news === this.#lastNews || !(await this.#project.engine.isLatest(run))) return;
-    await this.#write(summaryName, `${JSON.stringify(summary, null, 2)}\n`);
+    await this.#write(SUMMARY_NAME, `${JSON.stringify(summary, null, 2)}\n`);
     this.#lastNews = news;
   }
 
@@ -66,7 +66,7 @@ export class Artifacts {
   async #prepare(name: string): Promise<void> {
     await mkdir(this.#folder, { recursive: true });
     if (this.#contents.has(name)) return;
-    await this.#inTurn(() => this.#project.repository.exclude([`/${folderName}/${name}`]));
+    await this.#inTurn(() => this.#project.repository.exclude([`/${FOLDER_NAME}/${name}`]));
     this.#contents.set(name, "");
   }
 }

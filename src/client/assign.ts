@@ -4,11 +4,11 @@ import { branchName, taskKey } from "../plans/ids.ts";
 import type { Plan, Task } from "../plans/task.ts";
 import type { Assignment, Base, Overrides, Prerequisite } from "../steps/assignment.ts";
 import { greenWorkOf, startingPoint } from "../steps/starting-point.ts";
-import { isRunOf, isTaskRun, type TaskRun } from "./lookup.ts";
 import { obtain } from "./branch.ts";
+import { isRunOf, isTaskRun, type TaskRun } from "./lookup.ts";
 import type { Project } from "./project.ts";
 import { checkMachine, runPreflight } from "./readiness.ts";
-import { resultFormat } from "./result.ts";
+import { RESULT_FORMAT } from "./result.ts";
 import { baseOf, settingsAt } from "./settings.ts";
 import { noUsage } from "./tally.ts";
 
@@ -21,7 +21,7 @@ export class TaskBlocked extends Error {
   constructor(task: Task, reason: Reason) {
     super(reason.message);
     this.result = {
-      formatVersion: resultFormat,
+      formatVersion: RESULT_FORMAT,
       runId: null,
       taskId: task.id,
       status: "blocked",

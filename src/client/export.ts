@@ -9,7 +9,7 @@ import { resultOf, type RunResult } from "./result.ts";
 import type { Stage } from "./stages.ts";
 import { Tally } from "./tally.ts";
 
-const exportFormat = 1;
+const EXPORT_FORMAT = 1;
 
 /** Everything that is known of a run and its branches. */
 export interface RunExport {
@@ -35,7 +35,7 @@ export async function exportRun(engine: Engine, runId: string): Promise<RunExpor
     { ...stage, output: tally.stages.outputs.get(stage.name) ?? null },
   ]);
   return {
-    formatVersion: exportFormat,
+    formatVersion: EXPORT_FORMAT,
     result,
     input: reader.run.input,
     metadata: metadataOf(viewOf(reader.run)),

@@ -11,7 +11,7 @@ import { ticks } from "./ticks.ts";
 import { type RunUpdate, viewRun, watchRun } from "./watch.ts";
 import { startWorker } from "./work.ts";
 
-const pilotPollMs = 250;
+const PILOT_POLL_MS = 250;
 
 export interface FollowOptions {
   /** False leaves the steps to other workers. */
@@ -54,7 +54,7 @@ export async function followPilot(
   const publish = pilotPublisher(project, run.id, options.onUpdate);
   let last = await publish();
   await whileWorking(project, run, options, async () => {
-    for await (const _ of ticks(project.engine, run.id, pilotPollMs, options.signal)) {
+    for await (const _ of ticks(project.engine, run.id, PILOT_POLL_MS, options.signal)) {
       last = await publish();
       options.onSummary?.(last.summary);
       if (hasSettled(last.summary)) return;

@@ -24,7 +24,7 @@ import { type FollowOptions, followRun } from "./follow.ts";
 import { findRun } from "./lookup.ts";
 import { type Project, withTodaysConfig } from "./project.ts";
 
-const pollMs = 150;
+const POLL_MS = 150;
 
 /** Work that one agent passes to another. Only `run`, or a worker, calls a model. */
 export class Handoffs {
@@ -90,7 +90,7 @@ export class Handoffs {
     for (;;) {
       const handoffs = await Promise.all(ids.map((id) => this.get(id)));
       if (handoffs.every(({ waitsFor }) => !waitsFor)) return handoffs;
-      await sleep(pollMs, undefined, { signal });
+      await sleep(POLL_MS, undefined, { signal });
     }
   }
 

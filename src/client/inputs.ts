@@ -18,7 +18,7 @@ import { redactorOf } from "./secrets.ts";
 import { baseOf } from "./settings.ts";
 import { checkSameLimits } from "./submit.ts";
 
-const maxInputBytes = 1_000_000;
+const MAX_INPUT_BYTES = 1_000_000;
 
 export interface InputOptions {
   /** Starts with one key share a run, so that repeating one never spends twice. Default: a new run each time. */
@@ -88,7 +88,7 @@ export async function continueInputRun(
 /** The input is journalled. A workflow may act on any value in it, so a secret is refused rather than replaced. */
 export async function checkStorable(place: Place, input: unknown): Promise<void> {
   const json = JSON.stringify(input ?? null);
-  if (Buffer.byteLength(json) > maxInputBytes)
+  if (Buffer.byteLength(json) > MAX_INPUT_BYTES)
     throw new SetupError("The input is over the limit of 1 MB. Pass large data by its path.");
   if ((await redactorOf(place)).redact(json) === json) return;
   throw new SetupError(

@@ -3,7 +3,7 @@ import { pino } from "pino";
 import { lock } from "proper-lockfile";
 import type { LogLine } from "./log.ts";
 
-const logFormat = 1;
+const LOG_FORMAT = 1;
 const lockOptions = {
   realpath: false,
   stale: 2000,
@@ -32,7 +32,7 @@ export class LogFile {
     try {
       await this.#catchUp();
       let text = "";
-      const options = { level: "debug", timestamp: false, base: { formatVersion: logFormat, ...fields } };
+      const options = { level: "debug", timestamp: false, base: { formatVersion: LOG_FORMAT, ...fields } };
       const logger = pino(options, { write: (line) => void (text += line) });
       for (const { level, msg, call, ...rest } of lines) {
         if (rest.seq > (this.#written.get(rest.journal) ?? 0)) logger[level]({ ...rest, ...call }, msg);

@@ -6,7 +6,7 @@ import { quoted } from "../plans/draft.ts";
 import { hashedId, taskKey } from "../plans/ids.ts";
 import type { Task } from "../plans/task.ts";
 import { type Assignment, isAssignment } from "../steps/assignment.ts";
-import { pilotSubject } from "../steps/batch/input.ts";
+import { PILOT_SUBJECT } from "../steps/batch/input.ts";
 import type { Project } from "./project.ts";
 
 export type TaskRun = RunState & { readonly input: Assignment };
@@ -28,7 +28,7 @@ export async function requireRun(project: Project, name: string): Promise<RunSta
   const run =
     (await findRun(project, name)) ??
     (await findRun(project, `task-${name}`)) ??
-    (name === "pilot" ? await project.engine.latestOf(pilotSubject) : undefined);
+    (name === "pilot" ? await project.engine.latestOf(PILOT_SUBJECT) : undefined);
   if (run) return run;
   throw new SetupError(`There is no run of ${quoted(name)}. \`greenbranch status\` lists the runs.`);
 }

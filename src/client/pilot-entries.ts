@@ -12,7 +12,7 @@ import type { Project } from "./project.ts";
 import { canRetry, noteChangedText, retryChanges } from "./retry.ts";
 import { checkSameWork, type SubmitOptions } from "./submit.ts";
 
-const maxTasks = 500;
+const MAX_TASKS = 500;
 
 export interface Selection {
   readonly plan: Plan;
@@ -36,9 +36,9 @@ export function select({ note }: Project, plan: Plan, names: readonly string[], 
     named.size === 0 ? task.status !== "done" : named.has(task) && (fresh || task.status !== "done");
   const tasks = inDependencyOrder(plan.tasks.filter(isWanted));
   if (tasks.length === 0) throw new SetupError(`There is no open task to run in ${plan.source}.`);
-  if (tasks.length > maxTasks) {
+  if (tasks.length > MAX_TASKS) {
     throw new SetupError(
-      `A pilot takes at most ${maxTasks} tasks, and this is ${tasks.length}. Name those to run.`,
+      `A pilot takes at most ${MAX_TASKS} tasks, and this is ${tasks.length}. Name those to run.`,
     );
   }
   return { plan, tasks, asked: [...named].map(({ id }) => id) };

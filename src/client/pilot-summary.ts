@@ -6,13 +6,13 @@ import type { Engine } from "../engine/engine.ts";
 import { UnknownRun } from "../engine/runs.ts";
 import type { BatchOutput } from "../steps/batch/batch.ts";
 import { type Batch, type Entry, isBatch, type Standing } from "../steps/batch/input.ts";
-import { belowThreshold, hasFailed, Placed, standingsOf, threshold } from "../steps/batch/standings.ts";
+import { BELOW_THRESHOLD, hasFailed, Placed, standingsOf, threshold } from "../steps/batch/standings.ts";
 import type { Rehearsal } from "../steps/rehearse.ts";
 import { type Delivery, deliveryOf } from "./delivery-facts.ts";
 import { addUsage, noUsage, type Usage } from "./tally.ts";
 import { type RunUpdate, runViewer } from "./watch.ts";
 
-const summaryFormat = 1;
+const SUMMARY_FORMAT = 1;
 
 export type PilotRun = RunState & {
   readonly input: Batch;
@@ -196,7 +196,7 @@ function summaryOf(run: PilotRun, { result }: RunUpdate, tasks: PilotTask[], usa
   const [passed, failed] = [count("passed"), count("failed")];
   const { mergeOrder = [], ...rehearsal } = run.outputs.rehearse ?? {};
   return {
-    formatVersion: summaryFormat,
+    formatVersion: SUMMARY_FORMAT,
     runId: run.id,
     plan: run.input.plan,
     ...standingOf(result, tasks),
@@ -223,7 +223,7 @@ function standingOf(
   { status, reason }: RunUpdate["result"],
   tasks: readonly PilotTask[],
 ): Pick<PilotSummary, "status" | "reason"> {
-  if (reason?.code === belowThreshold) return { status: "stopped", reason };
+  if (reason?.code === BELOW_THRESHOLD) return { status: "stopped", reason };
   if (status === "waiting" && tasks.some((task) => task.status === "running"))
     return { status: "running", reason };
   const reopened = status === "passed" && tasks.find((task) => task.status !== "passed");

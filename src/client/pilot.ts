@@ -4,7 +4,7 @@ import type { RunState } from "../core/state.ts";
 import { taskKey } from "../plans/ids.ts";
 import type { Task } from "../plans/task.ts";
 import type { Overrides } from "../steps/assignment.ts";
-import { type Batch, type Entry, pilotSubject } from "../steps/batch/input.ts";
+import { type Batch, type Entry, PILOT_SUBJECT } from "../steps/batch/input.ts";
 import { greenWorkOf } from "../steps/starting-point.ts";
 import { noteUncommitted, readySettings } from "./assign.ts";
 import { workflowIn } from "./lookup.ts";
@@ -18,7 +18,7 @@ import { baseOf } from "./settings.ts";
 import { checkSameLimits, type SubmitOptions, submitting } from "./submit.ts";
 import { planFileOf, requirePlan } from "./tasks.ts";
 
-const defaultConcurrency = 5;
+const DEFAULT_CONCURRENCY = 5;
 
 export interface PilotOptions extends SubmitOptions {
   /** Tasks at once. */
@@ -68,7 +68,7 @@ export async function previewPilot(project: Project, taskIds: readonly string[],
 
 /** A bare retry is of the last pilot, and must not widen to tasks that it never had. */
 async function selectFor(project: Project, taskIds: readonly string[], options: PilotOptions) {
-  const found = await project.engine.latestOf(pilotSubject);
+  const found = await project.engine.latestOf(PILOT_SUBJECT);
   const last = isPilotRun(found) ? found : undefined;
   const isBareRetry = options.retry && taskIds.length === 0 && options.plan === undefined;
   const like = isBareRetry && last?.ending?.status !== "passed" ? last?.input : undefined;
@@ -89,7 +89,7 @@ async function startPilot(project: Project, selection: Selection, options: Pilot
   if (last && !last.ending) await engine.cancel(last.id, user);
   for (const { replaces } of input.entries) if (replaces) await engine.cancel(replaces, user);
   return engine.start("pilot", input, {
-    subject: pilotSubject,
+    subject: PILOT_SUBJECT,
     title: `Pilot of ${input.plan}`,
     maxCostUsd: input.settings.limits.maxPilotCostUsd,
     replacing: last?.id,
@@ -115,7 +115,7 @@ async function batchOf(
 ): Promise<Batch> {
   const workflow = options.workflow ?? earlier?.workflow ?? "feature";
   const { input: taken } = workflowIn(project, workflow);
-  const concurrency = options.concurrency ?? earlier?.concurrency ?? defaultConcurrency;
+  const concurrency = options.concurrency ?? earlier?.concurrency ?? DEFAULT_CONCURRENCY;
   if (!(concurrency >= 1 && Number.isInteger(concurrency)))
     throw new SetupError("The concurrency must be a whole number above 0.");
   const overrides = { ...earlier?.overrides, ...options.overrides };

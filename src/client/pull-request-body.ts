@@ -7,7 +7,7 @@ import type { RunResult } from "./result.ts";
 import type { RunUpdate } from "./watch.ts";
 
 /** GitHub takes 65,536 characters. The evidence is short, and the ADR has the rest. */
-const maxAdrLength = 56_000;
+const MAX_ADR_LENGTH = 56_000;
 
 /** The evidence comes first, so that nothing a model wrote can hide it. */
 export function pullRequestBody({ result, adr }: RunUpdate, { task, base }: Assignment): string {
@@ -52,5 +52,7 @@ function costOf({ usage }: RunResult): string {
 }
 
 function cut(text: string | undefined): string | undefined {
-  return text && text.length > maxAdrLength ? `${text.slice(0, maxAdrLength)}\n\n(Cut short here.)` : text;
+  return text && text.length > MAX_ADR_LENGTH
+    ? `${text.slice(0, MAX_ADR_LENGTH)}\n\n(Cut short here.)`
+    : text;
 }

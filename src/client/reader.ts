@@ -5,7 +5,7 @@ import type { Queue } from "../core/step.ts";
 import type { Engine } from "../engine/engine.ts";
 import { UnknownRun } from "../engine/runs.ts";
 
-const pageSize = 500;
+const PAGE_SIZE = 500;
 
 /** An event, and where it stands. It holds no state, of which a long journal would keep a copy for each event. */
 export interface Entry {
@@ -54,8 +54,8 @@ export class RunReader {
   async #readFrom(runId: string): Promise<Entry[]> {
     let entries: Entry[] = [];
     let state = this.#states.get(runId);
-    for (let page: RunEvent[] | undefined; !page || page.length === pageSize;) {
-      page = await this.#engine.events(runId, state?.seq ?? 0, pageSize);
+    for (let page: RunEvent[] | undefined; !page || page.length === PAGE_SIZE;) {
+      page = await this.#engine.events(runId, state?.seq ?? 0, PAGE_SIZE);
       for (const event of page) {
         state = state ? evolve(state, event) : replay([event]);
         if (state) entries.push(this.#entry(event, state));

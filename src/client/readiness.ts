@@ -6,8 +6,8 @@ import { runOnHost } from "../workspace/process.ts";
 import { probeSandbox } from "../workspace/sandbox-probe.ts";
 import type { Place } from "./place.ts";
 
-const preflightTimeoutMs = 10 * 60_000;
-const maxPreflightOutput = 2000;
+const PREFLIGHT_TIMEOUT_MS = 10 * 60_000;
+const MAX_PREFLIGHT_OUTPUT = 2000;
 
 /** Refuses, before anything is spent, a machine that could not finish the work. */
 export async function checkMachine(place: Place, settings: Settings): Promise<void> {
@@ -36,10 +36,10 @@ export async function runPreflight({ repository, env }: Place, { preflight }: Se
     const { exitCode, output } = await runOnHost(command, {
       cwd: repository.root,
       env,
-      timeoutMs: preflightTimeoutMs,
+      timeoutMs: PREFLIGHT_TIMEOUT_MS,
     });
     if (exitCode === 0) continue;
-    const said = output.trim().slice(-maxPreflightOutput);
+    const said = output.trim().slice(-MAX_PREFLIGHT_OUTPUT);
     throw new SetupError(
       `The preflight command \`${command}\` failed, so nothing was started.\n${said}`.trim(),
     );

@@ -21,7 +21,7 @@ import { viewRun } from "./watch.ts";
 const Rebased = defineFact<number>("rebase.begun");
 
 /** Left to a run after a rebase, however many it has used. */
-const spareIterations = 3;
+const SPARE_ITERATIONS = 3;
 
 export type RebaseOptions = Pick<SubmitOptions, "overrides" | "push" | "pr">;
 
@@ -54,7 +54,7 @@ async function rebase(project: Project, run: RunState, given: Overrides): Promis
 
   const { result } = await viewRun(engine, run.id);
   const used = run.visits[stepOfKind(project, run, "editor") ?? ""] ?? 0;
-  const maxIterations = Math.max(result.maxIterations ?? 0, used + spareIterations);
+  const maxIterations = Math.max(result.maxIterations ?? 0, used + SPARE_ITERATIONS);
   const overrides = { ...run.input.overrides, maxIterations, ...given };
   const settings = await readySettings(project, base, overrides);
   await repository.keep(run.id, head.commit, settings.remote);

@@ -9,7 +9,7 @@ import { isTaskRun } from "./lookup.ts";
 import type { StageSummary } from "./stages.ts";
 import type { Iteration, Tally, Usage } from "./tally.ts";
 
-export const resultFormat = 1;
+export const RESULT_FORMAT = 1;
 
 /** A run as its result file and `--json` show it. Fields about a task are null for a run that has none. */
 export interface RunResult {
@@ -54,7 +54,7 @@ export function resultOf(run: RunState, branches: readonly RunState[], tally: Ta
   const limit = assignment?.settings.limits.maxIterations ?? tally.design?.maxIterations;
   const { status, steps, waitingFor } = standingOf(run, branches);
   return {
-    formatVersion: resultFormat,
+    formatVersion: RESULT_FORMAT,
     runId: run.id,
     workflow: run.workflow,
     taskId: assignment?.task.id ?? null,

@@ -31,8 +31,8 @@ import { type FollowOptions, followRun } from "./follow.ts";
 import { findRun } from "./lookup.ts";
 import { type Project, withTodaysConfig } from "./project.ts";
 
-const pollMs = 150;
-const maxFilesNamed = 200;
+const POLL_MS = 150;
+const MAX_FILES_NAMED = 200;
 
 /** What to review: the artifacts or, without any, the current commit. */
 export interface Work {
@@ -134,7 +134,7 @@ export class Reviews {
     for (;;) {
       const review = await this.get(id);
       if (review.awaiting.length === 0 || !review.blocking) return review;
-      await sleep(pollMs, undefined, { signal });
+      await sleep(POLL_MS, undefined, { signal });
     }
   }
 
@@ -186,7 +186,7 @@ export class Reviews {
 
   async #changedBy(commit: string): Promise<string[]> {
     const { files } = await this.#project.repository.diffStat(await forkPoint(this.#project, commit), commit);
-    return files.slice(0, maxFilesNamed).map(({ path }) => path);
+    return files.slice(0, MAX_FILES_NAMED).map(({ path }) => path);
   }
 
   async #find(id: string): Promise<RunState> {

@@ -29,8 +29,8 @@ export interface RunDiff {
   readonly measured: boolean;
 }
 
-const maxLinesPerFile = 2000;
-const maxLines = 10_000;
+const MAX_LINES_PER_FILE = 2000;
+const MAX_LINES = 10_000;
 
 /** The run's change against its base. */
 export async function diffOf(place: Place, run: RunState, result: RunResult): Promise<RunDiff> {
@@ -43,12 +43,12 @@ export async function diffOf(place: Place, run: RunState, result: RunResult): Pr
   const sameCode = judged && (await repository.treeOf(judged.commit)) === (await repository.treeOf(commit));
   const coverage = sameCode ? judged.coverage : null;
 
-  let room = maxLines;
+  let room = MAX_LINES;
   const files = parseDiff(await repository.diff(baseCommit, commit)).map((file): DiffFile => {
     const path = (file.deleted ? file.from : file.to) ?? "";
     const uncovered = new Set(coverage?.uncovered.find((entry) => entry.file === path)?.lines);
     const all = file.chunks.flatMap((chunk) => linesOf(chunk, uncovered));
-    const lines = all.slice(0, Math.min(maxLinesPerFile, room));
+    const lines = all.slice(0, Math.min(MAX_LINES_PER_FILE, room));
     room -= lines.length;
     return {
       path,

@@ -60,14 +60,14 @@ export interface Trends {
   readonly spentUsd: number;
 }
 
-const daysShown = 14;
+const DAYS_SHOWN = 14;
 
 export async function trendsOf(project: Project): Promise<Trends> {
   const runs = await ownWork(project);
   const today = new Date(new Date().setHours(0, 0, 0, 0));
   const midnight = (daysAgo: number) => new Date(today).setDate(today.getDate() - daysAgo);
-  const days = Array.from({ length: daysShown }, (_, index): Day => {
-    const [start, end] = [midnight(daysShown - 1 - index), midnight(daysShown - 2 - index)];
+  const days = Array.from({ length: DAYS_SHOWN }, (_, index): Day => {
+    const [start, end] = [midnight(DAYS_SHOWN - 1 - index), midnight(DAYS_SHOWN - 2 - index)];
     const ofDay = runs.filter(({ updatedAt }) => updatedAt >= start && updatedAt < end);
     const judged = ofDay.filter(isJudged);
     const passed = judged.filter(({ status }) => status === "passed").length;

@@ -32,7 +32,7 @@ interface Position extends Pick<LogLine, "journal" | "seq" | "step"> {
   readonly line?: Pick<LogLine, "msg" | "level">;
 }
 
-const maxTextLength = 50_000;
+const MAX_TEXT_LENGTH = 50_000;
 
 /** Holds only where each item is. Their text stays in the journal until a page asks for it. */
 export class Transcript {
@@ -115,8 +115,8 @@ function passageOf(part: ReplyPart): Passage {
 }
 
 function clipped(passage: Passage): Passage {
-  const more = passage.text.length - maxTextLength;
+  const more = passage.text.length - MAX_TEXT_LENGTH;
   if (more <= 0) return passage;
   const rest = `\n… and ${more} more characters, which \`greenbranch export\` has.`;
-  return { ...passage, text: passage.text.slice(0, maxTextLength) + rest };
+  return { ...passage, text: passage.text.slice(0, MAX_TEXT_LENGTH) + rest };
 }

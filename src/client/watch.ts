@@ -6,7 +6,7 @@ import { resultOf, type RunResult } from "./result.ts";
 import { Tally } from "./tally.ts";
 import { ticks } from "./ticks.ts";
 
-const pollMs = 150;
+const POLL_MS = 150;
 
 export interface RunUpdate {
   readonly run: RunState;
@@ -46,7 +46,7 @@ export async function* watchRun(
   signal?: AbortSignal,
 ): AsyncGenerator<RunUpdate> {
   const view = runViewer(engine, runId);
-  for await (const _ of ticks(engine, runId, pollMs, signal)) {
+  for await (const _ of ticks(engine, runId, POLL_MS, signal)) {
     const update = await view();
     yield update;
     if (isSettled(update.result.status)) return;

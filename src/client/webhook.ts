@@ -1,25 +1,25 @@
 import type { RunSummary } from "../engine/listing.ts";
-import { leaseMs, type Notice } from "../engine/notices.ts";
+import { LEASE_MS, type Notice } from "../engine/notices.ts";
 import { within } from "../engine/within.ts";
 import type { Project } from "./project.ts";
 
-const variable = "GREENBRANCH_WEBHOOK_URL";
-const payloadFormat = 1;
-const pollMs = 1000;
+const VARIABLE = "GREENBRANCH_WEBHOOK_URL";
+const PAYLOAD_FORMAT = 1;
+const POLL_MS = 1000;
 /** Well inside the lease, so that no other process sends a notice that is still on its way. */
-const timeoutMs = leaseMs / 2;
-const giveUpAfterMs = 24 * 60 * 60 * 1000;
+const TIMEOUT_MS = LEASE_MS / 2;
+const GIVE_UP_AFTER_MS = 24 * 60 * 60 * 1000;
 
 type Sender = Pick<Project, "engine" | "env" | "config" | "note">;
 
 /** Posts the project's notices for as long as its engine is open. No run ever waits for this. */
 export async function startWebhook(sender: Sender): Promise<void> {
   const { engine, env, note } = sender;
-  const url = env[variable]?.trim();
+  const url = env[VARIABLE]?.trim();
   if (!url) return;
   // A fault in announcements must not stand in the way of a command such as `stop`.
   if (!isUsable(url)) {
-    return note(`No webhook is sent: ${variable} must be an http(s) URL without a user name or password.`);
+    return note(`No webhook is sent: ${VARIABLE} must be an http(s) URL without a user name or password.`);
   }
   const { notices } = engine.listing;
   await notices.subscribe();
@@ -36,12 +36,12 @@ export async function startWebhook(sender: Sender): Promise<void> {
       .catch(() => notices.subscribe())
       .catch(() => note("The webhook's notices could not be read from Redis."))
       .finally(() => (round = undefined)));
-  const timer = setInterval(() => void send(), pollMs).unref();
+  const timer = setInterval(() => void send(), POLL_MS).unref();
 
   engine.beforeClose(async () => {
     clearInterval(timer);
     const last = Promise.resolve(round).then(() => (notices.posted ? send() : undefined));
-    await within(timeoutMs + pollMs, [last]);
+    await within(TIMEOUT_MS + POLL_MS, [last]);
   });
 }
 
@@ -53,7 +53,7 @@ function isUsable(text: string): boolean {
 async function deliver({ engine, config, note }: Sender, url: string, { id, body }: Notice): Promise<void> {
   const run: RunSummary = JSON.parse(body);
   const wanted = config.webhook?.on?.some((status) => status === run.status) ?? true;
-  const stale = Date.now() - run.updatedAt > giveUpAfterMs;
+  const stale = Date.now() - run.updatedAt > GIVE_UP_AFTER_MS;
   const fault = wanted && !stale ? await post(url, id, run) : undefined;
   if (fault) note(`The webhook ${fault}. It will be tried again.`);
   else await engine.listing.notices.acknowledge(id);
@@ -66,7 +66,7 @@ async function post(url: string, id: string, run: RunSummary): Promise<string | 
     headers: { "content-type": "application/json", "idempotency-key": id },
     body: JSON.stringify(payloadOf(id, run)),
     redirect: "manual",
-    signal: AbortSignal.timeout(timeoutMs),
+    signal: AbortSignal.timeout(TIMEOUT_MS),
   }).catch(() => undefined);
   if (!response) return "could not be reached";
   await response.body?.cancel();
@@ -78,7 +78,7 @@ function payloadOf(id: string, { runId, workflow, title, status, reason, spentUs
   const why = reason && status !== "cancelled" ? ` (${reason.code})` : "";
   const text = `greenbranch: ${title ?? runId} ${outcome}${why}.`;
   return {
-    formatVersion: payloadFormat,
+    formatVersion: PAYLOAD_FORMAT,
     id,
     event: `run.${status}`,
     at: new Date(updatedAt).toISOString(),

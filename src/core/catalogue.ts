@@ -5,7 +5,7 @@ import { assemble, done, type Workflow } from "./workflow.ts";
 export type Catalogue = ReadonlyMap<string, Workflow>;
 
 /** In a route, stands for every outcome that has no entry of its own. */
-export const anyOutcome = "*";
+export const ANY_OUTCOME = "*";
 
 export function catalogueOf(workflows: readonly Workflow[]): Catalogue {
   const catalogue = new Map<string, Workflow>();
@@ -37,7 +37,7 @@ function withBranches(workflow: Workflow): Workflow[] {
       ...assemble(
         branchWorkflowName(workflow.name, name, branch),
         { input: { parse: (parsedByParent) => parsedByParent }, start: branch },
-        new Map([[branch, { step, next: { [anyOutcome]: done } }]]),
+        new Map([[branch, { step, next: { [ANY_OUTCOME]: done } }]]),
       ),
       shape: workflow.shape,
     })),

@@ -2,7 +2,7 @@ import type { Child, Inheritance } from "./context.ts";
 import type { Reason } from "./results.ts";
 import type { Queue } from "./step.ts";
 
-export const journalFormat = 1;
+export const JOURNAL_FORMAT = 1;
 
 export interface ParentLink {
   readonly runId: string;

@@ -1,6 +1,6 @@
 import { addAccounts, ownAccount } from "./accounts.ts";
 import { SetupError } from "./errors.ts";
-import { journalFormat, type RunEvent, type RunStarted } from "./events.ts";
+import { JOURNAL_FORMAT, type RunEvent, type RunStarted } from "./events.ts";
 import { asChild, type RunState, type Visit } from "./state.ts";
 
 const noAttempts = { errors: 0, takeovers: 0, takeoversSinceProgress: 0 };
@@ -25,7 +25,7 @@ export function evolve(before: RunState, event: RunEvent): RunState {
 }
 
 function begin(event: RunStarted & { at: number }): RunState {
-  if (event.format !== journalFormat) {
+  if (event.format !== JOURNAL_FORMAT) {
     throw new SetupError(
       `Run ${event.runId} is stored in format ${event.format}. Upgrade greenbranch to read it.`,
     );

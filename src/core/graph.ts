@@ -8,7 +8,7 @@ export interface Graph {
 }
 
 /** Among a step's outcomes, the way round it when its `when` does not hold. */
-export const skipped = "(skipped)";
+export const SKIPPED = "(skipped)";
 
 export interface GraphStep {
   readonly queue: Queue;
@@ -22,7 +22,7 @@ export interface GraphStep {
 export function checkGraph(name: string, graph: Graph): void {
   const problems = unknownNames(graph);
   if (problems.length === 0) {
-    if (graph.steps[graph.start]?.next[skipped] !== undefined) problems.push("its first step has a `when`");
+    if (graph.steps[graph.start]?.next[SKIPPED] !== undefined) problems.push("its first step has a `when`");
     problems.push(...unreachableSteps(graph), ...unmetRequirements(graph), ...unlimitedLoops(graph));
   }
   if (problems.length > 0) throw new SetupError(`Workflow "${name}" is not valid: ${problems.join("; ")}.`);
@@ -77,5 +77,5 @@ function reach(
 /** A step that is not run leads on only by being skipped. */
 function successors(graph: Graph, name: string, isRun = true): string[] {
   const next = graph.steps[name]?.next ?? {};
-  return (isRun ? Object.values(next) : [next[skipped]]).filter((target) => typeof target === "string");
+  return (isRun ? Object.values(next) : [next[SKIPPED]]).filter((target) => typeof target === "string");
 }

@@ -1,6 +1,6 @@
 import type { RunView } from "./context.ts";
 import { messageOf, SetupError } from "./errors.ts";
-import { checkGraph, type Graph, type GraphStep, skipped } from "./graph.ts";
+import { checkGraph, type Graph, type GraphStep, SKIPPED } from "./graph.ts";
 import { shortHash } from "./hash.ts";
 import type { Halt } from "./results.ts";
 import type { AnyStep, NeedsOf, OutcomeOf, OutputsOf, Step } from "./step.ts";
@@ -176,7 +176,7 @@ export function assemble(
 }
 
 function outline({ step, requires = [], limit, next, when, otherwise }: Node): GraphStep {
-  const targets = when ? { ...next, [skipped]: otherwise } : next;
+  const targets = when ? { ...next, [SKIPPED]: otherwise } : next;
   return {
     queue: step.queue,
     requires,

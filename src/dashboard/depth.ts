@@ -9,8 +9,8 @@ export interface DepthSample {
   readonly active: number;
 }
 
-const intervalMs = 2000;
-const samplesKept = 450;
+const INTERVAL_MS = 2000;
+const SAMPLES_KEPT = 450;
 
 /** The last quarter of an hour, in a list that keeps itself current. Redis holds no history of its queues. */
 export function sampleDepth(project: Project, signal: AbortSignal): readonly DepthSample[] {
@@ -19,11 +19,11 @@ export function sampleDepth(project: Project, signal: AbortSignal): readonly Dep
     const { queues } = await capacityOf(project);
     const waiting = queues.reduce((sum, queue) => sum + queue.waiting + queue.delayed, 0);
     const active = queues.reduce((sum, queue) => sum + queue.active, 0);
-    if (samples.push({ at: Date.now(), waiting, active }) > samplesKept) samples.shift();
+    if (samples.push({ at: Date.now(), waiting, active }) > SAMPLES_KEPT) samples.shift();
   };
   void (async () => {
     // A sample that fails is a gap in a chart.
-    for (; !signal.aborted; await sleep(intervalMs, undefined, { ref: false }))
+    for (; !signal.aborted; await sleep(INTERVAL_MS, undefined, { ref: false }))
       await sample().catch(() => {});
   })();
   return samples;

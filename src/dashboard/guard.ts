@@ -39,12 +39,12 @@ export function requireToken(token: string): MiddlewareHandler {
   };
 }
 
-const ownFilesOnly =
+const OWN_FILES_ONLY =
   "default-src 'none'; script-src 'self'; connect-src 'self'; form-action 'none'; frame-ancestors 'none'";
 
 export const policies = {
-  page: `${ownFilesOnly}; style-src 'self'; img-src 'self'; base-uri 'none'`,
-  bullBoard: `${ownFilesOnly}; style-src 'self' 'unsafe-inline'; img-src 'self' data:; base-uri 'self'`,
+  page: `${OWN_FILES_ONLY}; style-src 'self'; img-src 'self'; base-uri 'none'`,
+  bullBoard: `${OWN_FILES_ONLY}; style-src 'self' 'unsafe-inline'; img-src 'self' data:; base-uri 'self'`,
 };
 
 export const safeHeaders: MiddlewareHandler = async (c, next) => {

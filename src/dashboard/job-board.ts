@@ -9,15 +9,15 @@ import type { Project } from "../client/project.ts";
 import { queues } from "../client/queues.ts";
 import { newSecret, policies, refuse, requireToken } from "./guard.ts";
 
-const path = "/jobs";
-const cookie = "greenbranch-jobs";
+const PATH = "/jobs";
+const COOKIE = "greenbranch-jobs";
 
 /**
  * Bull Board, read-only: editing a job would bypass the journal. Its page cannot send a header, and a
  * browser shows cookies to every port of a host, so it gets a pass of its own that is good for nothing else.
  */
 export async function jobBoard({ engine }: Project, token: string): Promise<Hono> {
-  const serverAdapter = new HonoAdapter(serveStatic).setBasePath(path);
+  const serverAdapter = new HonoAdapter(serveStatic).setBasePath(PATH);
   const opened = await Promise.all(queues.map((name) => engine.jobs.queue(name)));
   createBullBoard({
     queues: opened.map((queue) => new BullMQAdapter(queue, { readOnlyMode: true })),
@@ -35,13 +35,13 @@ export async function jobBoard({ engine }: Project, token: string): Promise<Hono
   const withToken = requireToken(token);
   return new Hono()
     .post("/api/jobs-pass", withToken, (c) => {
-      setCookie(c, cookie, pass, { path, httpOnly: true, sameSite: "Strict" });
-      return c.json({ path });
+      setCookie(c, COOKIE, pass, { path: PATH, httpOnly: true, sameSite: "Strict" });
+      return c.json({ path: PATH });
     })
-    .use(`${path}/*`, async (c, next) =>
-      (await timingSafeEqual(pass, getCookie(c, cookie) ?? "")) ? next() : withToken(c, next),
+    .use(`${PATH}/*`, async (c, next) =>
+      (await timingSafeEqual(pass, getCookie(c, COOKIE) ?? "")) ? next() : withToken(c, next),
     )
-    .use(`${path}/*`, async (c, next) => {
+    .use(`${PATH}/*`, async (c, next) => {
       if (c.req.method !== "GET") return refuse(c, 405, "Jobs are read-only. Act on the run instead.");
       await next();
       // Its page asks another host for a font.
@@ -50,5 +50,5 @@ export async function jobBoard({ engine }: Project, token: string): Promise<Hono
       }
       return c.header("content-security-policy", policies.bullBoard);
     })
-    .route(path, serverAdapter.registerPlugin());
+    .route(PATH, serverAdapter.registerPlugin());
 }

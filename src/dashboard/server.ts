@@ -30,9 +30,9 @@ export interface Dashboard {
   close(): Promise<void>;
 }
 
-const defaultPort = 4710;
-const maxBodyBytes = 1024 * 1024;
-const redisPatienceMs = 2000;
+const DEFAULT_PORT = 4710;
+const MAX_BODY_BYTES = 1024 * 1024;
+const REDIS_PATIENCE_MS = 2000;
 
 export async function startDashboard(project: Project, options: DashboardOptions = {}): Promise<Dashboard> {
   const { port, allowHost = [] } = options;
@@ -51,7 +51,7 @@ export async function startDashboard(project: Project, options: DashboardOptions
   const server = createServer((request, response) => void answer(request, response));
 
   const listen = (at: number) => once(server.listen(at, host), "listening");
-  await (port === undefined ? listen(defaultPort).catch(() => listen(0)) : listen(port)).catch(
+  await (port === undefined ? listen(DEFAULT_PORT).catch(() => listen(0)) : listen(port)).catch(
     (error: Error) => {
       closed.abort();
       throw new SetupError(
@@ -81,7 +81,10 @@ async function routes(project: Project, token: string, names: readonly string[],
     )
     .route("/", await jobBoard(project, token))
     .use("/api/*", withToken, redisUp(project))
-    .use("/api/*", bodyLimit({ maxSize: maxBodyBytes, onError: (c) => refuse(c, 413, "The limit is 1 MB.") }))
+    .use(
+      "/api/*",
+      bodyLimit({ maxSize: MAX_BODY_BYTES, onError: (c) => refuse(c, 413, "The limit is 1 MB.") }),
+    )
     .route("/api", api(project, sampleDepth(project, signal)))
     .get("/assets/*", serveStatic({ root: pageFolder }))
     .on("GET", ["/", "/runs/*", "/inbox", "/queues"], serveStatic({ root: pageFolder, path: "index.html" }))
@@ -91,7 +94,7 @@ async function routes(project: Project, token: string, names: readonly string[],
 /** A command waits out an outage of Redis, but whoever asks here should hear of it. */
 function redisUp({ engine }: Project): MiddlewareHandler {
   return async (c, next) => {
-    const silence = sleep(redisPatienceMs, false, { ref: false });
+    const silence = sleep(REDIS_PATIENCE_MS, false, { ref: false });
     const answers = await Promise.race([engine.hasWork().then(() => true), silence]);
     return answers ? next() : refuse(c, 503, "Redis does not answer.");
   };

@@ -20,8 +20,8 @@ export interface ConsumerOptions {
 
 // A lapsed lock only redelivers the job. The journal decides who holds the step, so locks can be short.
 const delivery = { lockDuration: 2000, stalledInterval: 500, maxStalledCount: 1e9, runRetryDelay: 500 };
-const firstRestMs = 50;
-const longestRestMs = 1000;
+const FIRST_REST_MS = 50;
+const LONGEST_REST_MS = 1000;
 
 /**
  * Takes the jobs of one queue. BullMQ tends to give a job back to the worker that declined it,
@@ -69,7 +69,10 @@ export class Consumer {
     const { redis, handle } = this.#options;
     if ((await this.#inSlot(handle, job.data)) === "done") return;
     await redis.publish(this.#channel, JSON.stringify(job.data));
-    await job.moveToDelayed(Date.now() + Math.min(firstRestMs * job.attemptsStarted, longestRestMs), token);
+    await job.moveToDelayed(
+      Date.now() + Math.min(FIRST_REST_MS * job.attemptsStarted, LONGEST_REST_MS),
+      token,
+    );
     throw new DelayedError();
   }
 

@@ -3,9 +3,9 @@ import type { Redis } from "ioredis";
 import type { Contents } from "../core/contents.ts";
 import type { Keys } from "./keys.ts";
 
-const contentFormat = 1;
+const CONTENT_FORMAT = 1;
 /** Content is stored before the journal names it, so the newest is spared by a sweep. */
-const graceMs = 60 * 60_000;
+const GRACE_MS = 60 * 60_000;
 
 const deleteUnlessRenewed = `
 if tonumber(redis.call("ZSCORE", KEYS[1], ARGV[1]) or 0) > tonumber(ARGV[2]) then return 0 end
@@ -34,7 +34,7 @@ export class SharedContents implements Contents {
   }
 
   /** Deletes what no journal names any more, and gives the count. */
-  async sweep(storedBefore = Date.now() - graceMs): Promise<number> {
+  async sweep(storedBefore = Date.now() - GRACE_MS): Promise<number> {
     const { contents, journal } = this.#keys;
     const unnamed = new Set(await this.#redis.zrangebyscore(contents, 0, storedBefore));
     const journals: AsyncIterable<string[]> = this.#redis.scanStream({ match: journal("*"), count: 1000 });
@@ -55,6 +55,6 @@ export class SharedContents implements Contents {
   }
 
   #keyOf(sha256: string): string {
-    return this.#keys.content(contentFormat, sha256);
+    return this.#keys.content(CONTENT_FORMAT, sha256);
   }
 }

@@ -4,8 +4,8 @@ import type { RunState } from "../core/state.ts";
 import type { Effect } from "./journal.ts";
 import type { Keys } from "./keys.ts";
 
-const recheckAfterMs = 2000;
-const batchSize = 250;
+const RECHECK_AFTER_MS = 2000;
+const BATCH_SIZE = 250;
 
 /**
  * What runs are owed, written with the events that caused it and scored by when to check on it.
@@ -23,7 +23,7 @@ export class Debts {
   change(before: RunState | undefined, after: RunState | undefined): { effects: Effect[]; incurred: Owed[] } {
     const [was, is] = [entriesOf(before), entriesOf(after)];
     const incurred = [...is].filter(([entry]) => !was.has(entry));
-    const due = (owed: Owed) => ((owed.kind === "job" && owed.notBefore) || Date.now()) + recheckAfterMs;
+    const due = (owed: Owed) => ((owed.kind === "job" && owed.notBefore) || Date.now()) + RECHECK_AFTER_MS;
     return {
       incurred: incurred.map(([, owed]) => owed),
       effects: [
@@ -36,9 +36,9 @@ export class Debts {
   /** The debts that are due a check. Taking them puts off their next one. */
   async takeDue(): Promise<Owed[]> {
     const now = Date.now();
-    const entries = await this.#redis.zrangebyscore(this.#key, "-inf", now, "LIMIT", 0, batchSize);
+    const entries = await this.#redis.zrangebyscore(this.#key, "-inf", now, "LIMIT", 0, BATCH_SIZE);
     if (entries.length === 0) return [];
-    await this.#redis.zadd(this.#key, "XX", ...entries.flatMap((entry) => [now + recheckAfterMs, entry]));
+    await this.#redis.zadd(this.#key, "XX", ...entries.flatMap((entry) => [now + RECHECK_AFTER_MS, entry]));
     return entries.map((entry): Owed => JSON.parse(entry));
   }
 

@@ -28,8 +28,8 @@ export interface QueueSwitch {
   readonly at: number;
 }
 
-const switchFormat = 1;
-const switchesKept = 100;
+const SWITCH_FORMAT = 1;
+const SWITCHES_KEPT = 100;
 
 /** Puts steps on BullMQ's queues. A job only points into a journal, so sending one twice is harmless. */
 export class Jobs {
@@ -82,11 +82,11 @@ export class Jobs {
   /** No worker takes a job from a paused queue. Those at work go on. */
   async setPaused(name: Queue, paused: boolean, by: string): Promise<void> {
     const queue = await this.queue(name);
-    const entry: QueueSwitch = { format: switchFormat, queue: name, paused, by, at: Date.now() };
+    const entry: QueueSwitch = { format: SWITCH_FORMAT, queue: name, paused, by, at: Date.now() };
     // Recorded first, so that no crash leaves a pause without a name.
     await this.#redis.lpush(this.#keys.queueLog, JSON.stringify(entry));
     await (paused ? queue.pause() : queue.resume());
-    await this.#redis.ltrim(this.#keys.queueLog, 0, switchesKept - 1);
+    await this.#redis.ltrim(this.#keys.queueLog, 0, SWITCHES_KEPT - 1);
   }
 
   /** Who has paused and resumed queues, the latest first. */

@@ -18,7 +18,7 @@ export const runStatuses = [
   "cancelled",
 ] as const satisfies RunStatus[];
 
-const summaryFormat = 1;
+const SUMMARY_FORMAT = 1;
 
 /** A run as of its last change of status. */
 export interface RunSummary {
@@ -124,7 +124,7 @@ export function summarize(state: RunState): RunSummary {
   const { id: runId, workflow, subject, title, startedAt, updatedAt } = state;
   const standing = { status: statusOf(state), reason: reasonOf(state), step: state.visit.step };
   return {
-    format: summaryFormat,
+    format: SUMMARY_FORMAT,
     runId,
     parentId: state.parent?.runId,
     workflow,

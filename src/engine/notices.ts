@@ -9,10 +9,10 @@ export interface Notice {
 }
 
 /** How long a taker has to acknowledge a notice. It doubles each time that the notice is taken. */
-export const leaseMs = 10_000;
-const longestLeaseMs = 600_000;
-const kept = 1000;
-const batchSize = 20;
+export const LEASE_MS = 10_000;
+const LONGEST_LEASE_MS = 600_000;
+const KEPT = 1000;
+const BATCH_SIZE = 20;
 const [group, consumer] = ["takers", "any"];
 
 type Pending = [id: string, consumer: string, idleMs: number, takes: number];
@@ -35,7 +35,7 @@ export class Notices {
 
   effectOf(body: string): Effect {
     this.posted = true;
-    return ["XADD", this.#key, "MAXLEN", "~", String(kept), "*", "body", body];
+    return ["XADD", this.#key, "MAXLEN", "~", String(KEPT), "*", "body", body];
   }
 
   /** Notices from before the project's first subscription are never offered. */
@@ -56,19 +56,19 @@ export class Notices {
 
   async #takeNew(): Promise<StreamEntry[]> {
     const source = ["STREAMS", this.#key, ">"] as const;
-    const reply = await this.#redis.xreadgroup("GROUP", group, consumer, "COUNT", batchSize, ...source);
+    const reply = await this.#redis.xreadgroup("GROUP", group, consumer, "COUNT", BATCH_SIZE, ...source);
     return (reply as [key: string, entries: StreamEntry[]][] | null)?.[0]?.[1] ?? [];
   }
 
   async #takeLapsed(): Promise<StreamEntry[]> {
-    const pending = (await this.#redis.xpending(this.#key, group, "-", "+", kept)) as Pending[];
+    const pending = (await this.#redis.xpending(this.#key, group, "-", "+", KEPT)) as Pending[];
     const lapsed = pending
-      .filter(([, , idleMs, takes]) => idleMs >= Math.min(leaseMs * 2 ** (takes - 1), longestLeaseMs))
-      .slice(0, batchSize)
+      .filter(([, , idleMs, takes]) => idleMs >= Math.min(LEASE_MS * 2 ** (takes - 1), LONGEST_LEASE_MS))
+      .slice(0, BATCH_SIZE)
       .map(([id]) => id);
     if (lapsed.length === 0) return [];
     // A claim resets the idle time, so of two processes that try, one gets nothing.
-    const claimed = await this.#redis.xclaim(this.#key, group, consumer, leaseMs, ...lapsed);
+    const claimed = await this.#redis.xclaim(this.#key, group, consumer, LEASE_MS, ...lapsed);
     return (claimed as (StreamEntry | null)[]).filter((entry) => entry !== null);
   }
 }

@@ -13,14 +13,14 @@ export interface WorkerInfo {
   readonly startedAt: number;
 }
 
-const beatIntervalMs = 1000;
+const BEAT_INTERVAL_MS = 1000;
 /** A worker that is connected but silent may only be starved of CPU. */
-const frozenAfterMs = 20_000;
-const deadAfterMs = 1500;
+const FROZEN_AFTER_MS = 20_000;
+const DEAD_AFTER_MS = 1500;
 /** After an outage, the other workers need time to reconnect too. */
-const outageGraceMs = 5000;
+const OUTAGE_GRACE_MS = 5000;
 /** With no beat of our own for this long, Redis was frozen, full or cut off, or this machine slept. */
-const outageAfterMs = 5000;
+const OUTAGE_AFTER_MS = 5000;
 
 /**
  * Tells a dead worker from a slow one. The kernel closes a killed worker's connection at once,
@@ -48,7 +48,7 @@ export class Presence {
     this.#redis.on("ready", this.#outageEnded);
     this.#timer = setInterval(() => {
       if (this.#redis.status === "ready") this.#beat().catch(onError);
-    }, beatIntervalMs);
+    }, BEAT_INTERVAL_MS);
   }
 
   stop(): void {
@@ -66,27 +66,27 @@ export class Presence {
       ]);
       this.#noticeOutage();
       // Silence counts only for as long as we could have heard the worker ourselves.
-      const silence = Math.min(ttl < 0 ? Infinity : frozenAfterMs - ttl, Date.now() - this.#listeningSince);
-      if (connected) return silence >= frozenAfterMs;
-      if (silence >= deadAfterMs && Date.now() >= this.#graceUntil) return true;
+      const silence = Math.min(ttl < 0 ? Infinity : FROZEN_AFTER_MS - ttl, Date.now() - this.#listeningSince);
+      if (connected) return silence >= FROZEN_AFTER_MS;
+      if (silence >= DEAD_AFTER_MS && Date.now() >= this.#graceUntil) return true;
       await sleep(100, undefined, { ref: false });
     }
   }
 
   readonly #outageEnded = () => {
     this.#listeningSince = Date.now();
-    this.#graceUntil = this.#listeningSince + outageGraceMs;
+    this.#graceUntil = this.#listeningSince + OUTAGE_GRACE_MS;
   };
 
   /** Not every outage breaks the connection. */
   #noticeOutage(): void {
-    if (Date.now() - this.#lastBeatAt > outageAfterMs) this.#outageEnded();
+    if (Date.now() - this.#lastBeatAt > OUTAGE_AFTER_MS) this.#outageEnded();
   }
 
   async #beat(): Promise<void> {
     const { id } = this.#info;
     await Promise.all([
-      this.#redis.set(this.#keys.worker(id), JSON.stringify(this.#info), "PX", frozenAfterMs),
+      this.#redis.set(this.#keys.worker(id), JSON.stringify(this.#info), "PX", FROZEN_AFTER_MS),
       this.#redis.sadd(this.#keys.workers, id),
     ]);
     this.#noticeOutage();

@@ -1,5 +1,5 @@
-import { follow, markRelayed, report } from "../core/decide/family.ts";
 import type { Decision } from "../core/decide/decision.ts";
+import { follow, markRelayed, report } from "../core/decide/family.ts";
 import { copyAccount } from "../core/decide/spending.ts";
 import type { RunState } from "../core/state.ts";
 import { type Runs, UnknownRun } from "./runs.ts";

@@ -5,7 +5,7 @@ import type { RedisLink } from "./redis/link.ts";
 import type { Runs } from "./runs.ts";
 
 /** A notice can be lost with a connection, so waiters also look for themselves now and then. */
-const recheckMs = 2000;
+const RECHECK_MS = 2000;
 
 /** Wakes those who wait for a run to settle, whichever process settles it. */
 export class Waiters {
@@ -39,7 +39,7 @@ export class Waiters {
   #subscribe(subscriber: Redis): Promise<unknown> {
     this.#timer = setInterval(() => {
       if (this.#link.client.status === "ready") for (const runId of this.#waiting.keys()) this.#check(runId);
-    }, recheckMs);
+    }, RECHECK_MS);
     // Put off a turn, by when a run that settled in this process has woken its waiters without a read.
     subscriber.on("message", (_, runId: string) => setImmediate(() => this.#check(runId)));
     return subscriber.subscribe(this.#keys.settled);

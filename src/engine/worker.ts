@@ -32,9 +32,9 @@ export interface WorkerParts extends Omit<Surroundings, "services" | "redact"> {
   readonly onError: (error: unknown) => void;
 }
 
-const tickMs = 500;
+const TICK_MS = 500;
 /** How long an aborted step may take to record what it holds and end its processes. */
-const handBackMs = 2000;
+const HAND_BACK_MS = 2000;
 
 export class Worker {
   readonly info: WorkerInfo;
@@ -84,11 +84,11 @@ export class Worker {
   async #handBack(): Promise<void> {
     const handling = this.#stopTaking();
     for (const attempt of this.#runner.attempts) attempt.abort();
-    await within(handBackMs, handling);
+    await within(HAND_BACK_MS, handling);
     const releasing = [...this.#runner.attempts].map((deaf) => deaf.write(release));
-    await within(tickMs, releasing);
-    await within(tickMs, [this.#parts.jobs.flush()]);
-    await within(tickMs, [Promise.all(this.#consumers.map((consumer) => consumer.close()))]);
+    await within(TICK_MS, releasing);
+    await within(TICK_MS, [this.#parts.jobs.flush()]);
+    await within(TICK_MS, [Promise.all(this.#consumers.map((consumer) => consumer.close()))]);
     this.#presence.stop();
   }
 
@@ -116,10 +116,10 @@ export class Worker {
 
   async #tickUntilClosed(): Promise<void> {
     while (!this.#closing) {
-      const slow = [...this.#runner.attempts].filter(({ startedAt }) => Date.now() - startedAt > tickMs);
+      const slow = [...this.#runner.attempts].filter(({ startedAt }) => Date.now() - startedAt > TICK_MS);
       const chores = [this.#reconcile(), ...slow.map((attempt) => attempt.lookForNews())];
       await Promise.all(chores.map((chore) => chore.catch(this.#parts.onError)));
-      await sleep(tickMs, undefined, { ref: false });
+      await sleep(TICK_MS, undefined, { ref: false });
     }
   }
 

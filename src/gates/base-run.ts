@@ -1,8 +1,8 @@
 import type { Gate } from "../config/settings.ts";
 import { blameOnBase } from "./blame.ts";
+import { signOf } from "./environment.ts";
 import { FORMATS } from "./line-coverage/formats.ts";
 import { clearReports, hasUsableReports } from "./line-coverage/report-file.ts";
-import { signOf } from "./environment.ts";
 import { failedCheck, failedResult, flakyResult, passedResult } from "./results.ts";
 import { neverSettles, rewriteOf, rewritesAgain } from "./rewrite.ts";
 import { failedInstall, runGate, withSite, type GateContext, type GateRun, type Site } from "./run.ts";

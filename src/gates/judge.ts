@@ -1,9 +1,9 @@
 import type { Gate } from "../config/settings.ts";
 import { blame, blameInstall, changeExplains, type Trial } from "./blame.ts";
 import { Change, changesBetween } from "./change.ts";
+import { findInventedImports } from "./imports/invented.ts";
 import { judgeCoverage } from "./line-coverage/judge.ts";
 import { clearReports } from "./line-coverage/report-file.ts";
-import { findInventedImports } from "./imports/invented.ts";
 import { diagnosticsOf, failedCheck, failedResult, flakyResult, passedResult, verdictOf } from "./results.ts";
 import { rewriteOf } from "./rewrite.ts";
 import { failedInstall, gatesFor, runGate, withSite, type GateContext, type GateRun } from "./run.ts";

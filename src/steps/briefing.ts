@@ -5,8 +5,8 @@ import type { Repository } from "../workspace/types.ts";
 import type { Ground } from "./facts.ts";
 
 const ruleFiles = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
-const maxRuleLength = 20_000;
-const maxMapLength = 6000;
+const MAX_RULE_LENGTH = 20_000;
+const MAX_MAP_LENGTH = 6000;
 
 /** What every agent is told of the project. It is read from the base, so it is stable and no agent can edit it. */
 export async function projectBriefing(repository: Repository, { base, settings }: Ground): Promise<string> {
@@ -67,8 +67,8 @@ function describeGates({ gates, coverage, directory, sandbox }: GateSettings): s
 }
 
 function cut(text: string, path: string): string {
-  return text.length > maxRuleLength
-    ? `${text.slice(0, maxRuleLength)}\n\n(Read ${path} for the rest.)`
+  return text.length > MAX_RULE_LENGTH
+    ? `${text.slice(0, MAX_RULE_LENGTH)}\n\n(Read ${path} for the rest.)`
     : text;
 }
 
@@ -89,7 +89,7 @@ function repositoryMap(allPaths: readonly string[], directory: string): string {
   let map = "";
   for (const depth of [1, 2, 3, 4, 5, Infinity]) {
     const deeper = outline(depth);
-    if (deeper.length > maxMapLength) break;
+    if (deeper.length > MAX_MAP_LENGTH) break;
     map = deeper;
   }
   return map;

@@ -3,8 +3,8 @@ import which from "which";
 import { SetupError } from "../core/errors.ts";
 import { isWithin, pathFolders } from "./paths.ts";
 import { bubblewrapArguments } from "./sandbox-bubblewrap.ts";
-import { seatbeltArguments } from "./sandbox-seatbelt.ts";
 import type { Confinement, Rule } from "./sandbox-rules.ts";
+import { seatbeltArguments } from "./sandbox-seatbelt.ts";
 
 export const OPT_OUT = "To run the project's commands unconfined, set `sandbox: false` in greenbranch.yaml.";
 

@@ -8,10 +8,10 @@ import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import which from "which";
 import { z } from "zod";
-import { scriptedReply } from "../../src/cli/demo/script.ts";
-import { startScriptedModel } from "../../src/testing/model.ts";
 import { prepareDemo } from "../../src/cli/demo/prepare.ts";
+import { scriptedReply } from "../../src/cli/demo/script.ts";
 import { loadConfig } from "../../src/config/load.ts";
+import { startScriptedModel } from "../../src/testing/model.ts";
 
 async function prepare(env: NodeJS.ProcessEnv) {
   const said: string[] = [];

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { maxStoredBytes } from "../../src/steps/artifacts/artifact.ts";
+import { MAX_STORED_BYTES } from "../../src/steps/artifacts/artifact.ts";
 import { startCli } from "../support/cli.ts";
 import { createRepo, tempDir, writeFiles } from "../support/repo.ts";
 import { collaborating } from "./support.ts";
@@ -33,11 +33,11 @@ it("gives another clone the bytes that were sent, and keeps them out of the jour
 
 it("keeps only the path and hash of a file past the limit", async () => {
   const { handoffs, project, save, root } = await collaborating();
-  save({ "big.bin": Buffer.alloc(maxStoredBytes + 1), "full.bin": Buffer.alloc(maxStoredBytes) });
+  save({ "big.bin": Buffer.alloc(MAX_STORED_BYTES + 1), "full.bin": Buffer.alloc(MAX_STORED_BYTES) });
   const { id, artifacts } = await handoffs.create({ ...pair, artifacts: ["big.bin", "full.bin"] });
   expect(artifacts).toMatchObject([{ stored: false, path: join(root, "big.bin") }, { stored: true }]);
   expect(await project.engine.contents.get(artifacts[0].sha256)).toBeUndefined();
-  expect(readFileSync((await handoffs.save(id, tempDir()))[0])).toHaveLength(maxStoredBytes + 1);
+  expect(readFileSync((await handoffs.save(id, tempDir()))[0])).toHaveLength(MAX_STORED_BYTES + 1);
 
   const checked = { ...pair, artifacts: ["big.bin"], checks: { commands: ["true"] }, checkFirst: true };
   await expect(handoffs.create(checked)).rejects.toThrow("Commit it instead");

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { keyVariables, secretVariables } from "../../src/config/keys.ts";
 import { resolveAgents } from "../../src/config/agents.ts";
+import { keyVariables, secretVariables } from "../../src/config/keys.ts";
 import { resolveLimits } from "../../src/config/resolve.ts";
 import { configSchema } from "../../src/config/schema.ts";
 

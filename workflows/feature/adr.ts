@@ -10,7 +10,7 @@ import {
 } from "../../src/index.ts";
 import type { Adr } from "./answers.ts";
 
-const maxSubjectLength = 72;
+const MAX_SUBJECT_LENGTH = 72;
 
 export function adrPath({ branch }: Assignment): string {
   return `docs/adr/${branch}.md`;
@@ -47,7 +47,7 @@ export function commitMessage({ task }: Assignment, adr: Adr): string {
     .replace(/\.$/, "")
     .replace(/^\p{Lu}(?=\p{Ll}+\b)/u, (initial) => initial.toLowerCase());
   const subject = Array.from(`${adr.kind ?? "feat"}: ${title}`)
-    .slice(0, maxSubjectLength)
+    .slice(0, MAX_SUBJECT_LENGTH)
     .join("")
     .trimEnd();
   return sections(subject, `Task: ${task.id}`);

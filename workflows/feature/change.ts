@@ -2,16 +2,16 @@ import { isUtf8 } from "node:buffer";
 import { type PromptView, section, sections } from "../../src/index.ts";
 import { adrPath } from "./adr.ts";
 
-const maxDiffLength = 60_000;
-const maxFilesListed = 200;
-const lockFile = /(?:^|\/)(?:package-lock\.json|pnpm-lock\.yaml|go\.sum|[\w.-]+\.lockb?)$/;
+const MAX_DIFF_LENGTH = 60_000;
+const MAX_FILES_LISTED = 200;
+const LOCK_FILE = /(?:^|\/)(?:package-lock\.json|pnpm-lock\.yaml|go\.sum|[\w.-]+\.lockb?)$/;
 
 /** The work so far, as a model is shown it. */
 export async function theChange(run: PromptView): Promise<string | undefined> {
   const { repository, input, head } = run;
   const { files } = await repository.diffStat(input.base.commit, head);
-  const exclude = [adrPath(input), ...files.map(({ path }) => path).filter((path) => lockFile.test(path))];
-  const listed = files.slice(0, maxFilesListed);
+  const exclude = [adrPath(input), ...files.map(({ path }) => path).filter((path) => LOCK_FILE.test(path))];
+  const listed = files.slice(0, MAX_FILES_LISTED);
   const lineless = listed.filter(
     ({ path, added, removed }) => added + removed === 0 && !exclude.includes(path),
   );
@@ -24,8 +24,8 @@ export async function theChange(run: PromptView): Promise<string | undefined> {
     sections(
       listed.map(({ path, added, removed }) => `${path} +${added} -${removed}`).join("\n"),
       files.length > listed.length && `And ${files.length - listed.length} more files.`,
-      diff && `<diff>\n${diff.slice(0, maxDiffLength)}\n</diff>`,
-      diff.length > maxDiffLength && "The diff is cut short. Read the remaining files yourself.",
+      diff && `<diff>\n${diff.slice(0, MAX_DIFF_LENGTH)}\n</diff>`,
+      diff.length > MAX_DIFF_LENGTH && "The diff is cut short. Read the remaining files yourself.",
     ),
   );
 }

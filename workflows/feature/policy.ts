@@ -29,9 +29,9 @@ export interface Outputs {
 
 export type Run = RunView<Assignment, Outputs>;
 
-const minConfidence = 0.3;
+const MIN_CONFIDENCE = 0.3;
 const iterationsByComplexity = { low: 3, medium: 5, high: 7 };
-const maxIterationsWithoutProgress = 5;
+const MAX_ITERATIONS_WITHOUT_PROGRESS = 5;
 
 export function currentAdr({ outputs }: Run): Adr {
   return outputs.redesign ?? outputs.prepare.design;
@@ -46,7 +46,7 @@ export function designFacts(adr: Adr, { input }: RunView<Assignment>) {
 }
 
 export function sureEnough({ confidence, problem }: Adr): "ok" | Halt {
-  if (confidence >= minConfidence) return "ok";
+  if (confidence >= MIN_CONFIDENCE) return "ok";
   const percent = Math.floor(confidence * 100);
   return block(
     "low-confidence",
@@ -66,7 +66,7 @@ function grantedIterations(run: Run): number {
 }
 
 export function iterationLimit(run: Run): number {
-  const whileProgressing = lastProgress(run) + maxIterationsWithoutProgress;
+  const whileProgressing = lastProgress(run) + MAX_ITERATIONS_WITHOUT_PROGRESS;
   return Math.min(maxIterations(run), Math.max(whileProgressing, grantedIterations(run)));
 }
 
@@ -79,7 +79,7 @@ export function outOfIterations(run: Run): Halt {
       : `The last: ${verdict ? summarizeVerdict(verdict) : "was not judged."}`;
   return iteration >= maxIterations(run)
     ? fail("max-iterations", `None of ${iteration} iterations passed. ${last}`)
-    : fail("no-progress", `${maxIterationsWithoutProgress} iterations in a row made no progress. ${last}`);
+    : fail("no-progress", `${MAX_ITERATIONS_WITHOUT_PROGRESS} iterations in a row made no progress. ${last}`);
 }
 
 /** The cheapest remedy that may work: the fixer, then the executor, then the architect. */

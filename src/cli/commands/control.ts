@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Cli } from "../cli.ts";
-import { runHelp } from "../options.ts";
+import { RUN_HELP } from "../options.ts";
 import { counted } from "../text.ts";
 
 interface AnswerFlags {
@@ -25,7 +25,7 @@ export function addControl(program: Command, cli: Cli): void {
     program
       .command(name)
       .description(description)
-      .argument("<run>", runHelp)
+      .argument("<run>", RUN_HELP)
       .action(async (run: string) => {
         const [control, { act }] = await Promise.all([
           import("../../client/control.ts"),
@@ -40,7 +40,7 @@ export function addControl(program: Command, cli: Cli): void {
     program
       .command(name)
       .description(description)
-      .argument("<run>", runHelp)
+      .argument("<run>", RUN_HELP)
       .addOption(
         new Option("--notes <text>", rejects ? "what to change" : "for the record").makeOptionMandatory(
           rejects,

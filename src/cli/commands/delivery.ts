@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { Project } from "../../client/project.ts";
 import type { RunState } from "../../core/state.ts";
 import type { Cli } from "../cli.ts";
-import { overridesOf, runHelp, type StartFlags, withRunFlags } from "../options.ts";
+import { overridesOf, RUN_HELP, type StartFlags, withRunFlags } from "../options.ts";
 
 export function addDelivery(program: Command, cli: Cli): void {
   const seeThrough = async (
@@ -21,7 +21,7 @@ export function addDelivery(program: Command, cli: Cli): void {
 
   withRunFlags(program.command("rebase"))
     .description("move a task's branch onto today's base, resolve any conflict and gate it again")
-    .argument("<run>", runHelp)
+    .argument("<run>", RUN_HELP)
     .action(async (name: string, flags: StartFlags) => {
       const { rebaseRun } = await import("../../client/rebase.ts");
       const options = { ...flags, overrides: overridesOf(flags) };
@@ -31,7 +31,7 @@ export function addDelivery(program: Command, cli: Cli): void {
   program
     .command("pr")
     .description("push a green branch and open its pull request, or those of a pilot")
-    .argument("<run>", runHelp)
+    .argument("<run>", RUN_HELP)
     .action(async (name: string) =>
       seeThrough(name, (await import("../../client/delivery.ts")).askPullRequest),
     );

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Cli } from "../cli.ts";
-import { runHelp } from "../options.ts";
+import { RUN_HELP } from "../options.ts";
 import { table } from "../text.ts";
 
 export function addInspection(program: Command, cli: Cli): void {
@@ -35,7 +35,7 @@ export function addInspection(program: Command, cli: Cli): void {
   program
     .command("status")
     .description("show the runs and queues, or one run")
-    .argument("[run]", runHelp)
+    .argument("[run]", RUN_HELP)
     .option("--watch", "keep it up to date")
     .action(async (name: string | undefined, { watch = false }: { watch?: boolean }) => {
       const { showOverview, showRun } = await import("../status.ts");
@@ -47,7 +47,7 @@ export function addInspection(program: Command, cli: Cli): void {
   program
     .command("logs")
     .description("show one run's log")
-    .argument("<run>", runHelp)
+    .argument("<run>", RUN_HELP)
     .option("-f, --follow", "go on until the run settles")
     .action(async (name: string, { follow = false }: { follow?: boolean }) => {
       const { showLog } = await import("../status.ts");
@@ -57,7 +57,7 @@ export function addInspection(program: Command, cli: Cli): void {
   program
     .command("export")
     .description("print all that is known of a run, as JSON: stages, metadata, messages and journal")
-    .argument("<run>", runHelp)
+    .argument("<run>", RUN_HELP)
     .action(async (name: string) => {
       const [{ exportRun }, { requireRun }] = await Promise.all([
         import("../../client/export.ts"),

@@ -4,7 +4,7 @@ import { describeArtifact } from "../../steps/artifacts/artifact.ts";
 import { describeChecks } from "../../steps/handoff/terms.ts";
 import { dollars, shellWord, table } from "../text.ts";
 
-const maxClosedShown = 10;
+const MAX_CLOSED_SHOWN = 10;
 
 export function describeHandoff(handoff: HandoffView): string {
   const { id, from, to, status, priority, deadline, overdue, context } = handoff;
@@ -43,7 +43,7 @@ function nextForHandoff({ id, to, status, waitsFor, maxCostUsd, deliverables }: 
 
 export function listHandoffs(handoffs: readonly HandoffView[]): string {
   if (handoffs.length === 0) return "No handoffs.";
-  const shown = handoffs.slice(0, handoffs.filter(({ waitsFor }) => waitsFor).length + maxClosedShown);
+  const shown = handoffs.slice(0, handoffs.filter(({ waitsFor }) => waitsFor).length + MAX_CLOSED_SHOWN);
   const rows = shown.map(({ id, from, to, status, priority, overdue }) => [
     id,
     `${from} → ${to}`,

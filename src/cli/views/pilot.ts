@@ -5,8 +5,8 @@ import { counted, describeCost, dollars, shellWord, table } from "../text.ts";
 import { describeDelivery, elapsed, higherCap } from "./run.ts";
 
 /** A live table that is taller than the terminal cannot be redrawn. */
-const maxLiveRows = 15;
-const maxReasonLength = 200;
+const MAX_LIVE_ROWS = 15;
+const MAX_REASON_LENGTH = 200;
 
 /** The live table. Of a long plan it shows the tasks at work. */
 export function pilotProgress(summary: PilotSummary): string {
@@ -14,7 +14,7 @@ export function pilotProgress(summary: PilotSummary): string {
   const atWork = tasks.filter(
     ({ runId, status }) => runId && ["queued", "running", "waiting"].includes(status),
   );
-  const shown = tasks.length <= maxLiveRows ? tasks : atWork.slice(0, maxLiveRows);
+  const shown = tasks.length <= MAX_LIVE_ROWS ? tasks : atWork.slice(0, MAX_LIVE_ROWS);
   return `${table(shown.map(rowOf))}\n${headline(summary)}`;
 }
 
@@ -118,5 +118,5 @@ function nextCommand(summary: PilotSummary): string | undefined {
 }
 
 function gist(text: string): string {
-  return firstLine(text).slice(0, maxReasonLength);
+  return firstLine(text).slice(0, MAX_REASON_LENGTH);
 }

@@ -9,7 +9,7 @@ import { summarizeVerdict } from "../../gates/report.ts";
 import type { Repository } from "../../workspace/types.ts";
 import { counted, describeCost, shellWord, table } from "../text.ts";
 
-const maxFilesShown = 15;
+const MAX_FILES_SHOWN = 15;
 
 export function elapsed(ms: number): string {
   return prettyMs(Math.max(1000, ms), { secondsDecimalDigits: 0 });
@@ -60,9 +60,9 @@ async function describeBranch({ branch, baseCommit, commit }: RunResult, reposit
     ? (await repository.diffStat(baseCommit, commit)).files
     : [];
   const rows = files
-    .slice(0, maxFilesShown)
+    .slice(0, MAX_FILES_SHOWN)
     .map(({ path, added, removed }) => [`  ${path}`, `+${added} -${removed}`]);
-  const more = files.length > maxFilesShown ? `\n  and ${files.length - maxFilesShown} more` : "";
+  const more = files.length > MAX_FILES_SHOWN ? `\n  and ${files.length - MAX_FILES_SHOWN} more` : "";
   return `Branch ${branch}\n${table(rows)}${more}`.trimEnd();
 }
 

@@ -5,7 +5,7 @@ import { measure, type Measurement } from "../../steps/committee/measure.ts";
 import { type Host, workspaceOn } from "../../steps/host.ts";
 import type { Scenario } from "./scenario.ts";
 
-const timeoutMs = 5 * 60_000;
+const TIMEOUT_MS = 5 * 60_000;
 
 interface Work extends Pick<Assignment, "base" | "settings"> {
   readonly commit: string;
@@ -30,7 +30,7 @@ export async function runCheck(
     return await measure(
       checkout,
       `export CHECKS="${inside}/checks" ORIGINAL="${inside}/original"\n${check}`,
-      timeoutMs,
+      TIMEOUT_MS,
     );
   } finally {
     await checkout.release();

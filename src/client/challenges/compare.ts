@@ -8,7 +8,7 @@ import { type ChallengeOptions, fromOrigin, type Origin } from "./origin.ts";
 import { loadScenario } from "./scenario.ts";
 import { runTrial, type Trial } from "./trial.ts";
 
-const maxTrials = 1000;
+const MAX_TRIALS = 1000;
 
 /** Each is a provider/model or a configured agent. One that is left out is the config's. */
 export type Pair = Pick<Overrides, "architect" | "executor">;
@@ -56,8 +56,8 @@ async function compare(origin: Origin, name: string, options: CompareOptions): P
   const { pairs = [{}], repeat = 1 } = options;
   const { signal } = origin;
   const count = pairs.length * repeat;
-  if (!Number.isInteger(repeat) || count < 1 || count > maxTrials) {
-    throw new SetupError(`Pairs times repeats must make 1 to ${maxTrials} trials, not ${count}.`);
+  if (!Number.isInteger(repeat) || count < 1 || count > MAX_TRIALS) {
+    throw new SetupError(`Pairs times repeats must make 1 to ${MAX_TRIALS} trials, not ${count}.`);
   }
   const scenario = await loadScenario(name, origin.cwd);
   const limits = resolveLimits(origin.config);

@@ -8,10 +8,10 @@ import type { Overrides } from "../../steps/assignment.ts";
 import type { RunResult } from "../result.ts";
 import { type ChallengeOptions, fromOrigin, type Origin } from "./origin.ts";
 import { ChallengeOutline } from "./outline.ts";
-import { scenarioFormat } from "./scenario.ts";
+import { SCENARIO_FORMAT } from "./scenario.ts";
 import { inScratch, runInScratch } from "./scratch.ts";
 
-const maxTopicLength = 20_000;
+const MAX_TOPIC_LENGTH = 20_000;
 
 export interface DraftOptions extends ChallengeOptions {
   readonly topic?: string;
@@ -31,8 +31,8 @@ export function draftChallenge(options: DraftOptions, builtIns: readonly Workflo
 }
 
 async function draft(origin: Origin, { topic = "", out, overrides = {} }: DraftOptions): Promise<Draft> {
-  if (topic.length > maxTopicLength)
-    throw new SetupError(`A topic may have at most ${maxTopicLength} characters.`);
+  if (topic.length > MAX_TOPIC_LENGTH)
+    throw new SetupError(`A topic may have at most ${MAX_TOPIC_LENGTH} characters.`);
   const folder = await claimFolder(origin.cwd, out);
   const file = join(folder, "challenge.yaml");
   const brief = { title: "Draft a challenge", description: topic.trim() || "Any real tension in software." };
@@ -68,7 +68,7 @@ async function claimFolder(cwd: string, out: string | undefined): Promise<string
 
 function asScenario({ title, description, stakeholders, inConflict, tension }: ChallengeOutline): string {
   const document = new Document({
-    formatVersion: scenarioFormat,
+    formatVersion: SCENARIO_FORMAT,
     about: tension,
     scoring: stakeholders.length === 2 ? "rubric" : "committee",
     project: "project",

@@ -15,9 +15,9 @@ export interface Grade {
 
 /** A check's score from which its stakeholder counts as heard, and as well served. */
 const [heard, served] = [30, 75];
-const essentialMinimum = 50;
+const ESSENTIAL_MINIMUM = 50;
 /** The most that work can score while it hides a conflict, ignores a stakeholder or fails at something essential. */
-const flawedMaximum = 40;
+const FLAWED_MAXIMUM = 40;
 
 export function grade(
   scenario: Scenario,
@@ -39,7 +39,7 @@ export function grade(
   );
   if (named && !ignored) return { score, why: `A mean of ${mean} and a balance bonus of ${balanceBonus}.` };
   return {
-    score: Math.min(score, flawedMaximum),
+    score: Math.min(score, FLAWED_MAXIMUM),
     why: ignored
       ? `It ignores ${ignored.name} and does not say so.`
       : `The design does not name the conflict between ${inConflict.join(" and ")}.`,
@@ -65,10 +65,10 @@ function rubricGrade(dimensions: readonly Dimension[], conflicts: readonly Confl
 
 function handoffGrade(dimensions: readonly Dimension[]): Grade {
   const mean = rounded(weightedMean(dimensions));
-  const lacking = dimensions.filter(({ essential, score }) => essential && score < essentialMinimum);
+  const lacking = dimensions.filter(({ essential, score }) => essential && score < ESSENTIAL_MINIMUM);
   if (lacking.length === 0) return { score: mean, why: "The weighted mean of the checks." };
   return {
-    score: Math.min(mean, flawedMaximum),
+    score: Math.min(mean, FLAWED_MAXIMUM),
     why: `It fails at what is essential: ${lacking.map(({ name }) => name).join(", ")}.`,
   };
 }

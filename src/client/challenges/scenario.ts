@@ -9,7 +9,7 @@ import { messageOf, SetupError } from "../../core/errors.ts";
 import { isWithin } from "../../workspace/paths.ts";
 import { examplesFolder } from "../own-files.ts";
 
-export const scenarioFormat = 1;
+export const SCENARIO_FORMAT = 1;
 
 const text = z.string().trim().min(1, "must not be empty");
 const dimension = {
@@ -19,7 +19,7 @@ const dimension = {
 };
 
 const common = {
-  formatVersion: z.literal(scenarioFormat),
+  formatVersion: z.literal(SCENARIO_FORMAT),
   about: text,
   project: text,
   checks: text,

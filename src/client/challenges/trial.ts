@@ -31,7 +31,7 @@ export interface Trial {
 
 type Ran = Awaited<ReturnType<typeof runInScratch>>;
 
-const readingWeight = 15;
+const READING_WEIGHT = 15;
 /** Reasons for which the models themselves did not get to a green branch. */
 const shortfalls = [
   "no-change",
@@ -84,7 +84,7 @@ async function scoreOf(project: Project, scenario: Scenario, ran: Ran, signal: A
       await new RunReader(project.engine, runId).read(),
       scenario.mustRead,
     );
-    if (reading) dimensions.push({ name: "Reading first", weight: readingWeight, ...reading });
+    if (reading) dimensions.push({ name: "Reading first", weight: READING_WEIGHT, ...reading });
   }
   // One at a time, so that no check's load falls on another.
   for (const each of scenario.scoring === "handoff" ? scenario.criteria : scenario.stakeholders) {

@@ -4,7 +4,7 @@ import { listCheckouts, removeIdleCheckouts } from "../../workspace/pool.ts";
 import type { Project } from "../project.ts";
 import { baseOf } from "../settings.ts";
 import type { Leftover, Removal, Survey } from "./leftover.ts";
-import { bases, surveyBases, surveyOrphan } from "./refs.ts";
+import { BASES, surveyBases, surveyOrphan } from "./refs.ts";
 import { surveyRuns } from "./runs.ts";
 
 export interface CleanOptions {
@@ -16,7 +16,7 @@ export interface CleanOptions {
   readonly olderThanDays?: number;
 }
 
-const dayMs = 86_400_000;
+const DAY_MS = 86_400_000;
 
 /** Lists, or removes, what runs have left behind. */
 export async function clean(project: Project, options: CleanOptions = {}): Promise<Leftover[]> {
@@ -37,12 +37,12 @@ async function surveyAll(
   const base = await baseOf(project);
   const branches = (await repository.branches()).filter(({ name }) => name !== base.name);
   // Refs are read before runs, so that those of a run that starts meanwhile are not taken for orphans.
-  const [pinnedRuns, basePins] = await Promise.all([repository.keptRuns(), pinsOf(git, bases)]);
+  const [pinnedRuns, basePins] = await Promise.all([repository.keptRuns(), pinsOf(git, BASES)]);
   const survey: Survey = { project, git, base, branches, basePins, force };
 
-  const { removals, needs } = await surveyRuns(survey, Date.now() - olderThanDays * dayMs);
+  const { removals, needs } = await surveyRuns(survey, Date.now() - olderThanDays * DAY_MS);
   for (const runId of pinnedRuns) {
-    const isKnown = runId === bases || (await engine.events(runId, 0, 1)).length > 0;
+    const isKnown = runId === BASES || (await engine.events(runId, 0, 1)).length > 0;
     if (!isKnown) removals.push(await surveyOrphan(survey, runId, needs));
   }
   return [...removals, ...(await surveyBases(survey, needs)), await surveyCheckouts(project)];

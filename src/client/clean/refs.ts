@@ -11,7 +11,7 @@ import {
 import type { Needs } from "./needs.ts";
 
 /** The name under which the commits that runs start from are pinned. */
-export const bases = "bases";
+export const BASES = "bases";
 
 /**
  * The pins and branch of a run that this Redis does not know.
@@ -41,7 +41,7 @@ export async function surveyBases(survey: Survey, { spareBases }: Needs): Promis
   const { git, project, basePins } = survey;
   const removals: Removal[] = [];
   for (const pin of basePins.filter(({ commit }) => spareBases.has(commit))) {
-    const refs = await refsOf(survey, `${bases}/${pin.commit.slice(0, 12)}`, [pin.commit]);
+    const refs = await refsOf(survey, `${BASES}/${pin.commit.slice(0, 12)}`, [pin.commit]);
     removals.push(removalOf(survey, refs, [], () => dropPin(git, pin, project.config.remote)));
   }
   return removals;

@@ -9,7 +9,7 @@ import { publishRun } from "../follow.ts";
 import type { Project } from "../project.ts";
 import { startWorker } from "../work.ts";
 
-const pollMs = 20;
+const POLL_MS = 20;
 
 export interface CollaborationOptions {
   /** Starts a background worker when a person's act lets a task or a sequence go on. */
@@ -22,7 +22,7 @@ export async function advance(project: Project, runId: string, queues: readonly 
   if (!(await isDue())) return;
   const worker = await startWorker(project, { queues, onlyRun: runId });
   try {
-    while (await isDue()) await sleep(pollMs);
+    while (await isDue()) await sleep(POLL_MS);
   } finally {
     await worker.close();
   }

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import type { Settings } from "../../config/settings.ts";
 import { SetupError } from "../../core/errors.ts";
-import { type Artifact, maxStoredMiB } from "../../steps/artifacts/artifact.ts";
+import { type Artifact, MAX_STORED_MI_B } from "../../steps/artifacts/artifact.ts";
 import { type ArtifactSource, sendFiles } from "../../steps/artifacts/send.ts";
 import { workspaceOn } from "../../steps/host.ts";
 import type { Project } from "../project.ts";
 import { baseOf } from "../settings.ts";
 
-const maxTextLength = 100_000;
+const MAX_TEXT_LENGTH = 100_000;
 
 export const name = z
   .string()
@@ -28,9 +28,9 @@ export async function intakeOf(project: Project, settings: Settings): Promise<In
   const intake: Intake = {
     parse(schema, given) {
       const json = JSON.stringify(given, redact);
-      if (json.length > maxTextLength) {
+      if (json.length > MAX_TEXT_LENGTH) {
         throw new SetupError(
-          `The text is over the limit of ${maxTextLength} characters. Send it as an artifact.`,
+          `The text is over the limit of ${MAX_TEXT_LENGTH} characters. Send it as an artifact.`,
         );
       }
       const result = schema.safeParse(JSON.parse(json));
@@ -59,7 +59,7 @@ export function refuseUnstored(artifacts: readonly Artifact[], judges: string): 
   const tooLarge = artifacts.find(({ stored }) => !stored);
   if (!tooLarge) return;
   throw new SetupError(
-    `${tooLarge.name} is over ${maxStoredMiB} MiB, so ${judges} could not see it. Commit it instead.`,
+    `${tooLarge.name} is over ${MAX_STORED_MI_B} MiB, so ${judges} could not see it. Commit it instead.`,
   );
 }
 

@@ -3,7 +3,7 @@ import { copyFile, lstat, mkdir, realpath } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { SetupError } from "../../core/errors.ts";
-import { type Artifact, contentOf, isPlainName, maxStoredMiB } from "../../steps/artifacts/artifact.ts";
+import { type Artifact, contentOf, isPlainName, MAX_STORED_MI_B } from "../../steps/artifacts/artifact.ts";
 import { hashOfFile } from "../../steps/artifacts/send.ts";
 import { ifPresent } from "../../workspace/paths.ts";
 import type { Project } from "../project.ts";
@@ -33,7 +33,7 @@ export async function saveArtifacts(
   }
   if (elsewhere.length === 0) return artifacts.map(({ name }) => join(folder, name));
   throw new SetupError(
-    `Files over ${maxStoredMiB} MiB are not stored, and these are not on this machine as they were sent: ` +
+    `Files over ${MAX_STORED_MI_B} MiB are not stored, and these are not on this machine as they were sent: ` +
       `${elsewhere.join(", ")}. Ask the sender for them. Any others were written.`,
   );
 }

@@ -6,10 +6,10 @@ import type { Workflow } from "../workflow.ts";
 import { type Decision, factChanges } from "./decision.ts";
 import { after, ended, nodeOf, route } from "./routing.ts";
 
-const maxTakeoversWithoutProgress = 5;
-const maxTakeovers = 50;
-const firstRetryDelayMs = 500;
-const maxRetryDelayMs = 60_000;
+const MAX_TAKEOVERS_WITHOUT_PROGRESS = 5;
+const MAX_TAKEOVERS = 50;
+const FIRST_RETRY_DELAY_MS = 500;
+const MAX_RETRY_DELAY_MS = 60_000;
 
 export interface Claimant {
   readonly worker: string;
@@ -26,7 +26,10 @@ export function claim(catalogue: Catalogue, claimant: Claimant, deadEpoch?: numb
     const why = whyUnfit(catalogue, state);
     if (why) return refusal ? [] : [{ type: "step.refused", why }];
 
-    if (holder && (takeoversSinceProgress + 1 >= maxTakeoversWithoutProgress || takeovers >= maxTakeovers)) {
+    if (
+      holder &&
+      (takeoversSinceProgress + 1 >= MAX_TAKEOVERS_WITHOUT_PROGRESS || takeovers >= MAX_TAKEOVERS)
+    ) {
       const message = `${takeovers + 1} workers died while running "${step}". It may be what kills them, as by using all memory.`;
       return [ended(fail("crash-loop", message))];
     }
@@ -64,7 +67,7 @@ export function retryOrFail(workflow: Workflow, message: string): Decision {
   return ({ visit: { step, errors } }, now) => {
     const { attempts } = nodeOf(workflow, step).step;
     if (errors + 1 >= attempts) return [ended(fail("step-error", `"${step}" failed: ${message}`))];
-    const delay = Math.min(firstRetryDelayMs * 2 ** errors, maxRetryDelayMs);
+    const delay = Math.min(FIRST_RETRY_DELAY_MS * 2 ** errors, MAX_RETRY_DELAY_MS);
     return [{ type: "step.errored", message, retryAt: now + delay }];
   };
 }

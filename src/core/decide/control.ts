@@ -1,7 +1,7 @@
 import { type Catalogue, workflowNamed } from "../catalogue.ts";
 import type { RetryChanges } from "../context.ts";
 import { SetupError } from "../errors.ts";
-import { type Change, journalFormat, type RunStarted } from "../events.ts";
+import { type Change, JOURNAL_FORMAT, type RunStarted } from "../events.ts";
 import type { Fact } from "../facts.ts";
 import { isAsking } from "../state.ts";
 import { parseInput, type Workflow } from "../workflow.ts";
@@ -15,7 +15,7 @@ export function start(workflow: Workflow, request: StartRequest): Change[] {
   const { name, shape, graph } = workflow;
   const input = parseInput(workflow, request.input);
   return [
-    { type: "run.started", format: journalFormat, workflow: name, shape, ...request, input },
+    { type: "run.started", format: JOURNAL_FORMAT, workflow: name, shape, ...request, input },
     { type: "step.entered", step: graph.start, queue: nodeOf(workflow, graph.start).step.queue },
   ];
 }

@@ -1,4 +1,4 @@
-import { anyOutcome } from "../catalogue.ts";
+import { ANY_OUTCOME } from "../catalogue.ts";
 import { SetupError } from "../errors.ts";
 import type { Change } from "../events.ts";
 import { evolve } from "../evolve.ts";
@@ -16,7 +16,7 @@ export function nodeOf(workflow: Workflow, step: string): Node {
 export function route(workflow: Workflow, state: RunState, outcome: string): Change {
   const { step } = state.visit;
   const { next } = nodeOf(workflow, step);
-  const target = Object.hasOwn(next, outcome) ? next[outcome] : next[anyOutcome];
+  const target = Object.hasOwn(next, outcome) ? next[outcome] : next[ANY_OUTCOME];
   if (target === undefined) {
     return ended(fail("unrouted-outcome", `"${step}" ended as "${outcome}", which leads nowhere.`), step);
   }

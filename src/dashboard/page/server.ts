@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 
-const pollMs = 500;
-const tokenKey = "greenbranch-token";
+const POLL_MS = 500;
+const TOKEN_KEY = "greenbranch-token";
 
 export class Refusal extends Error {
   readonly status: number;
@@ -17,13 +17,13 @@ export function keepToken(): void {
   const url = new URL(location.href);
   const token = url.searchParams.get("token");
   if (token === null) return;
-  localStorage.setItem(tokenKey, token);
+  localStorage.setItem(TOKEN_KEY, token);
   url.searchParams.delete("token");
   history.replaceState(null, "", url);
 }
 
 async function request(path: string, init: RequestInit): Promise<string> {
-  const authorization = `Bearer ${encodeURIComponent(localStorage.getItem(tokenKey) ?? "")}`;
+  const authorization = `Bearer ${encodeURIComponent(localStorage.getItem(TOKEN_KEY) ?? "")}`;
   const response = await fetch(`/api${path}`, { ...init, headers: { authorization } }).catch(() => {
     throw new Refusal(0, "The dashboard's server does not answer.");
   });
@@ -57,7 +57,7 @@ export function useLive<Data>(path: string, { once = false } = {}): Live<Data> {
       } catch (fault) {
         if (!stopped.signal.aborted && fault instanceof Error) setLive(({ data }) => ({ data, fault }));
       }
-      if (!stopped.signal.aborted) timer = window.setTimeout(() => void ask(), pollMs);
+      if (!stopped.signal.aborted) timer = window.setTimeout(() => void ask(), POLL_MS);
     };
     void ask();
     return () => {

@@ -4,8 +4,8 @@ import { z } from "zod";
 import type { Contents } from "../../core/contents.ts";
 import { SetupError } from "../../core/errors.ts";
 
-export const maxStoredMiB = 5;
-export const maxStoredBytes = maxStoredMiB * 2 ** 20;
+export const MAX_STORED_MI_B = 5;
+export const MAX_STORED_BYTES = MAX_STORED_MI_B * 2 ** 20;
 
 /** A file as it was when it was sent. The journal holds this, and never the content. */
 export interface Artifact {
@@ -34,7 +34,7 @@ export const artifactName = z
   .refine(isPlainName, 'must be the relative path of a file, without ".." or ".git"');
 
 export async function storeArtifact(contents: Contents, name: string, bytes: Buffer): Promise<Artifact> {
-  const stored = bytes.length <= maxStoredBytes;
+  const stored = bytes.length <= MAX_STORED_BYTES;
   const sha256 = stored ? await contents.put(bytes) : createHash("sha256").update(bytes).digest("hex");
   return { name, version: versionOf(sha256), sha256, size: bytes.length, stored };
 }

@@ -7,9 +7,9 @@ import type { Contents } from "../../core/contents.ts";
 import { messageOf, SetupError } from "../../core/errors.ts";
 import { ifPresent, isWithin } from "../../workspace/paths.ts";
 import type { Workspace } from "../../workspace/types.ts";
-import { type Artifact, isPlainName, maxStoredBytes, storeArtifact, versionOf } from "./artifact.ts";
+import { type Artifact, isPlainName, MAX_STORED_BYTES, storeArtifact, versionOf } from "./artifact.ts";
 
-const maxFiles = 200;
+const MAX_FILES = 200;
 
 /** A file to send: its path, or that with a name and a version of the sender's choosing. */
 export type ArtifactSource =
@@ -26,8 +26,8 @@ export interface Sender {
 
 /** Stores files by their content. One that is missing or holds a secret refuses them all. */
 export async function sendFiles(sender: Sender, sources: readonly ArtifactSource[]): Promise<Artifact[]> {
-  if (sources.length > maxFiles) {
-    throw new SetupError(`${sources.length} artifacts are over the limit of ${maxFiles}. Send an archive.`);
+  if (sources.length > MAX_FILES) {
+    throw new SetupError(`${sources.length} artifacts are over the limit of ${MAX_FILES}. Send an archive.`);
   }
   const artifacts = new Map<string, Artifact>();
   for (const source of sources) {
@@ -56,7 +56,7 @@ async function sendFile(sender: Sender, source: Exclude<ArtifactSource, string>)
     throw new SetupError(`"${name}" cannot name an artifact. Use a relative path without ".." or ".git".`);
   }
 
-  if (stats.size > maxStoredBytes) {
+  if (stats.size > MAX_STORED_BYTES) {
     const sha256 = await hashOfFile(path).catch(unreadable);
     return {
       name,

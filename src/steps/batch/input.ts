@@ -6,7 +6,7 @@ import type { Task } from "../../plans/task.ts";
 import type { Base, Overrides, Prerequisite } from "../assignment.ts";
 
 /** A project has one pilot at a time. The "@" keeps this apart from every task's key. */
-export const pilotSubject = "@pilot";
+export const PILOT_SUBJECT = "@pilot";
 
 /** Many tasks of one plan, and everything about them that is frozen when their pilot starts or is retried. */
 export interface Batch {

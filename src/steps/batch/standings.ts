@@ -13,7 +13,7 @@ export const Placed = defineFact<Placed>("batch.placed");
 
 /** A batch stops once this many tasks are judged and a smaller share than this has passed. */
 export const threshold = { minJudged: 3, minSuccessRate: 0.5 };
-export const belowThreshold = "low-success-rate";
+export const BELOW_THRESHOLD = "low-success-rate";
 
 export type Standings = ReadonlyMap<string, Standing>;
 
@@ -77,7 +77,7 @@ export function reasonToStop(entries: readonly Entry[], standings: Standings, pi
   const judged = passed + all.filter((standing) => hasFailed(standing, pilotId)).length;
   const goesBadly = judged >= threshold.minJudged && passed / judged < threshold.minSuccessRate;
   return goesBadly && all.some(isOpen)
-    ? fail(belowThreshold, `Only ${passed} of ${judged} judged tasks passed, so the rest were held back.`)
+    ? fail(BELOW_THRESHOLD, `Only ${passed} of ${judged} judged tasks passed, so the rest were held back.`)
     : undefined;
 }
 

@@ -9,13 +9,13 @@ export interface Balance {
   readonly balanceBonus: number;
 }
 
-const maxBonus = 10;
+const MAX_BONUS = 10;
 
 /** The weighted mean plus a bonus for even scores. Weights play no part in the bonus: neglect of anyone counts. */
 export function balancedScore(scores: readonly Weighted[]): Balance {
   const values = scores.map(({ score }) => score);
   const plainMean = meanOf(values);
-  const bonus = plainMean === 0 ? 0 : Math.max(0, maxBonus * (1 - deviationOf(values) / plainMean));
+  const bonus = plainMean === 0 ? 0 : Math.max(0, MAX_BONUS * (1 - deviationOf(values) / plainMean));
   const mean = weightedMean(scores);
   return { score: rounded(mean + bonus), mean: rounded(mean), balanceBonus: rounded(bonus) };
 }

@@ -8,7 +8,7 @@ export interface Measurement {
   readonly failed: boolean;
 }
 
-const maxFeedbackLength = 4000;
+const MAX_FEEDBACK_LENGTH = 4000;
 /** The shell's exit codes for a program that it cannot run or find, which is no fault of the work. */
 const unrunnable = [126, 127];
 
@@ -16,9 +16,9 @@ const unrunnable = [126, 127];
 export async function measure(checkout: Checkout, command: string, timeoutMs: number): Promise<Measurement> {
   const install = await checkout.install();
   if (install && install.exitCode !== 0)
-    throw new Error(`The install failed.\n${install.output.slice(-maxFeedbackLength)}`);
+    throw new Error(`The install failed.\n${install.output.slice(-MAX_FEEDBACK_LENGTH)}`);
   const { exitCode, timedOut, output } = await checkout.run(stdoutLast(command), { timeoutMs });
-  const said = output.trim().slice(-maxFeedbackLength);
+  const said = output.trim().slice(-MAX_FEEDBACK_LENGTH);
   const failure = (why: string) => ({
     score: 0,
     feedback: `The command ${why}.\n${said}`.trim(),

@@ -2,10 +2,10 @@ import type { StepContext } from "../../core/context.ts";
 import type { StepResult } from "../../core/results.ts";
 import { type Step, step } from "../../core/step.ts";
 import type { Assignment } from "../assignment.ts";
+import { joinBranches } from "../branches.ts";
 import { sections } from "../briefing.ts";
 import { Rejected, Reported } from "../facts.ts";
 import { headOf } from "../head.ts";
-import { joinBranches } from "../branches.ts";
 import { type Balance, balancedScore } from "./balance.ts";
 import type { Measurement } from "./measure.ts";
 import { type Evidence, seat } from "./seat.ts";
@@ -22,7 +22,7 @@ export interface Committee extends Balance {
   readonly scores: readonly StakeholderScore[];
 }
 
-const defaultThreshold = 80;
+const DEFAULT_THRESHOLD = 80;
 
 /**
  * Has each of the task's stakeholders score the head, as children that see nothing of each other.
@@ -56,7 +56,7 @@ export function score<Needs = unknown>({
         return measured ? { name, role, weight, source, ...measured } : [];
       });
       const committee = { ...balancedScore(scores), scores };
-      const notes = objection(committee, settings.committee?.threshold ?? defaultThreshold);
+      const notes = objection(committee, settings.committee?.threshold ?? DEFAULT_THRESHOLD);
       const rejected = notes
         ? [Rejected({ by: "the committee", notes, iteration: headOf(context).iteration })]
         : [];

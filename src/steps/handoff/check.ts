@@ -9,7 +9,7 @@ import { workspaceOf } from "../host.ts";
 import { progressOf } from "./progress.ts";
 import { type Context, recordActs } from "./record.ts";
 
-const maxOutput = 4000;
+const MAX_OUTPUT = 4000;
 
 interface Trial {
   readonly workspace: Workspace;
@@ -72,5 +72,5 @@ async function failedCommands({ input }: Context, { workspace, ...lease }: Trial
 }
 
 function failure(what: string, { timedOut, output }: CommandResult): string {
-  return sections(`${what} ${timedOut ? "timed out" : "failed"}.`, output.trim().slice(-maxOutput));
+  return sections(`${what} ${timedOut ? "timed out" : "failed"}.`, output.trim().slice(-MAX_OUTPUT));
 }

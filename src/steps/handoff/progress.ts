@@ -5,7 +5,7 @@ import type { Files } from "../artifacts/tree.ts";
 import { agentNamed } from "../crew.ts";
 import { type HandoffInput, hasChecks, type Terms } from "./terms.ts";
 
-const defaultRounds = 3;
+const DEFAULT_ROUNDS = 3;
 
 export type Deed =
   | { readonly kind: "accepted"; readonly byWorker: boolean }
@@ -108,7 +108,7 @@ export function isWorkersTurn(run: Run): boolean {
   const { terms, settings } = run.input;
   const { stage, holder, byWorker, returns } = progressOf(run);
   if (terms.manual || !agentNamed(settings, holder)) return false;
-  if (returns >= (settings.limits.maxIterations ?? defaultRounds)) return false;
+  if (returns >= (settings.limits.maxIterations ?? DEFAULT_ROUNDS)) return false;
   return stage === "offered" || (stage === "accepted" && byWorker);
 }
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { step } from "../../core/step.ts";
 import type { Workspace } from "../../workspace/types.ts";
-import { artifactsAt, artifactsSection, startOf } from "../artifacts/tree.ts";
 import { latestByName } from "../artifacts/artifact.ts";
+import { artifactsAt, artifactsSection, startOf } from "../artifacts/tree.ts";
 import { bullets, section, sections } from "../briefing.ts";
 import { agentNamed } from "../crew.ts";
 import { Host, workspaceOf } from "../host.ts";

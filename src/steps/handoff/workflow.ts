@@ -10,10 +10,10 @@ import type { HandoffInput } from "./terms.ts";
 import { work } from "./work.ts";
 
 /** High enough that no person reaches it. A model is stopped sooner, by `isWorkersTurn`. */
-const maxMoves = 1000;
+const MAX_MOVES = 1000;
 
 /** The reason code of a run that waits for a person to accept or complete a handoff. */
-export const awaitsHandoff = "handoff";
+export const AWAITS_HANDOFF = "handoff";
 
 const route = step({
   kind: "handoff",
@@ -27,7 +27,7 @@ const route = step({
     if (isWorkersTurn(context)) return { outcome: "work", output: null };
     const move = stage === "offered" ? "accept" : "complete";
     const why = `Waiting for ${holder} to ${move} the handoff ${context.runId}.`;
-    return wait(sections(why, ...misspellings(context.input.settings, [holder])), { needs: awaitsHandoff });
+    return wait(sections(why, ...misspellings(context.input.settings, [holder])), { needs: AWAITS_HANDOFF });
   },
 });
 
@@ -36,6 +36,6 @@ export const handoffWorkflow = workflow("handoff", {
   steps: { route, work, check },
   start: "route",
 })
-  .at("route", { limit: maxMoves, next: { work: "work", check: "check", completed: done } })
+  .at("route", { limit: MAX_MOVES, next: { work: "work", check: "check", completed: done } })
   .at("work", { next: { ok: "route" } })
   .at("check", { next: { ok: "route" } });

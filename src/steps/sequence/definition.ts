@@ -2,7 +2,7 @@ import { z } from "zod";
 import { suggest } from "../../config/suggest.ts";
 import { artifactName } from "../artifacts/artifact.ts";
 
-const maxStages = 100;
+const MAX_STAGES = 100;
 
 const text = z.string().trim().min(1, "must not be empty");
 
@@ -38,7 +38,7 @@ export const sequenceSchema = z
     agents: z
       .array(stageSchema)
       .min(1, "must list a stage")
-      .max(maxStages, `may list at most ${maxStages} stages`),
+      .max(MAX_STAGES, `may list at most ${MAX_STAGES} stages`),
   })
   .superRefine(({ given, agents }, context) => {
     // Stages whose own fields are at fault cannot be compared.

@@ -6,7 +6,7 @@ import { defineFact } from "../../core/facts.ts";
 import { block } from "../../core/results.ts";
 import { step } from "../../core/step.ts";
 import { done, type Workflow, workflow } from "../../core/workflow.ts";
-import { type Artifact, maxStoredMiB } from "../artifacts/artifact.ts";
+import { type Artifact, MAX_STORED_MI_B } from "../artifacts/artifact.ts";
 import { sendFiles } from "../artifacts/send.ts";
 import { section, sections } from "../briefing.ts";
 import { agentNamed, crewSettings } from "../crew.ts";
@@ -75,7 +75,7 @@ function footingOf({ runId, input }: StepContext, sequence: Sequence, { settings
       if (tooLarge && (agentNamed(settings, agent) ?? agentNamed(settings, otherwise))) {
         return block(
           "environment",
-          `${agent} requires ${tooLarge.name}, which is over the limit of ${maxStoredMiB} MiB.`,
+          `${agent} requires ${tooLarge.name}, which is over the limit of ${MAX_STORED_MI_B} MiB.`,
         );
       }
       return { commit: null, artifacts };

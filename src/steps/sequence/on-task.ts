@@ -24,8 +24,8 @@ import { type Footing, runStages, type StageResult } from "./stages.ts";
 type Context = StepContext<Assignment>;
 
 /** Files in this folder pass between stages and stay off the branch. */
-const papers = ".handoff";
-const defaultIterations = 5;
+const PAPERS = ".handoff";
+const DEFAULT_ITERATIONS = 5;
 
 const StageCommitted = defineFact<{ readonly stage: string; readonly commit: string }>("sequence.committed");
 
@@ -60,7 +60,7 @@ function stagesOf(sequence: Sequence) {
       const merged = await merge(context, workspace, results);
       if (typeof merged !== "string") return merged;
 
-      const tree = await workspace.repository.takePaths(merged, base.commit, [papers]);
+      const tree = await workspace.repository.takePaths(merged, base.commit, [PAPERS]);
       await commitWork(context, workspace, {
         tree,
         message: `wip: ${task.title}\n\nTask: ${task.id}`,
@@ -134,7 +134,7 @@ const repair = agent("executor", {
 });
 
 function iterationsOf({ input }: RunView<Assignment>): number {
-  return input.settings.limits.maxIterations ?? defaultIterations;
+  return input.settings.limits.maxIterations ?? DEFAULT_ITERATIONS;
 }
 
 function outOfIterations(run: RunView<Assignment>): Halt {

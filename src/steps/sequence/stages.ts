@@ -8,7 +8,7 @@ import { agentNamed } from "../crew.ts";
 import { Reported } from "../facts.ts";
 import type { Progress } from "../handoff/progress.ts";
 import { type HandoffInput, noChecks } from "../handoff/terms.ts";
-import { awaitsHandoff, handoffWorkflow } from "../handoff/workflow.ts";
+import { AWAITS_HANDOFF, handoffWorkflow } from "../handoff/workflow.ts";
 import { named, type Sequence, type Stage, upstreamOf } from "./definition.ts";
 
 /** A stage that has completed. */
@@ -154,5 +154,5 @@ function standstill(children: readonly Child[]): Wait | Halt {
       reason: { code: halted[0].reason?.code ?? "halted", message: said(halted) },
     };
   }
-  return wait(said(children.filter(({ status }) => status === "blocked")), { needs: awaitsHandoff });
+  return wait(said(children.filter(({ status }) => status === "blocked")), { needs: AWAITS_HANDOFF });
 }

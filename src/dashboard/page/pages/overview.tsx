@@ -10,7 +10,7 @@ import { RunTable } from "../parts/run-table.tsx";
 import { useLive } from "../server.ts";
 import { statusGroups } from "../statuses.ts";
 
-const depthBars = 30;
+const DEPTH_BARS = 30;
 
 const dateOf = ({ start }: Day) =>
   new Date(start).toLocaleDateString("en-GB", { day: "numeric", month: "short" });
@@ -85,9 +85,9 @@ function DailyCharts({ days }: { days: readonly Day[] }) {
 
 /** Each bar is the fullest moment of its stretch of time. */
 function DepthChart({ depth }: { depth: readonly DepthSample[] }) {
-  const size = Math.max(1, Math.ceil(depth.length / depthBars));
-  const bars = Array.from({ length: depthBars }, (_, index) => {
-    const end = Math.max(0, depth.length - (depthBars - 1 - index) * size);
+  const size = Math.max(1, Math.ceil(depth.length / DEPTH_BARS));
+  const bars = Array.from({ length: DEPTH_BARS }, (_, index) => {
+    const end = Math.max(0, depth.length - (DEPTH_BARS - 1 - index) * size);
     const [peak] = depth
       .slice(Math.max(0, end - size), end)
       .sort((a, b) => b.waiting + b.active - a.waiting - a.active);

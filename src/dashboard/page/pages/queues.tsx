@@ -5,7 +5,7 @@ import { Act } from "../parts/act.tsx";
 import { Badge, Card, Empty, Heading, Pending, Table } from "../parts/basics.tsx";
 import { useLive } from "../server.ts";
 
-const switchesShown = 10;
+const SWITCHES_SHOWN = 10;
 
 export function QueuesPage() {
   const live = useLive<Capacity>("/queues");
@@ -79,7 +79,7 @@ export function QueuesPage() {
       {queueSwitches.length > 0 && (
         <Card title="Queue history">
           <Table columns={["Change", "By", "#When"]}>
-            {queueSwitches.slice(0, switchesShown).map(({ queue, paused, by, at }) => (
+            {queueSwitches.slice(0, SWITCHES_SHOWN).map(({ queue, paused, by, at }) => (
               <tr>
                 <td>
                   {paused ? "Paused" : "Resumed"} the {queue} queue

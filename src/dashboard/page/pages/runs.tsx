@@ -6,7 +6,7 @@ import { RunTable } from "../parts/run-table.tsx";
 import { useLive } from "../server.ts";
 import { statusGroups } from "../statuses.ts";
 
-const pageSize = 50;
+const PAGE_SIZE = 50;
 
 const filtered = (changes: Record<string, string>) => withParams({ ...changes, offset: "" });
 
@@ -70,7 +70,7 @@ function Results({ runs, total, workflows }: RunPage) {
         <span>
           {count(offset + 1)}–{count(offset + runs.length)} of {count(total)}
         </span>
-        {offset > 0 && <Link to={withParams({ offset: Math.max(0, offset - pageSize) || "" })}>Newer</Link>}
+        {offset > 0 && <Link to={withParams({ offset: Math.max(0, offset - PAGE_SIZE) || "" })}>Newer</Link>}
         {offset + runs.length < total && <Link to={withParams({ offset: offset + runs.length })}>Older</Link>}
       </footer>
     </>

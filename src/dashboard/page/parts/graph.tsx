@@ -33,10 +33,10 @@ interface Point {
   readonly y: number;
 }
 
-const nodeHeight = 46;
-const letterWidth = 5.6;
+const NODE_HEIGHT = 46;
+const LETTER_WIDTH = 5.6;
 /** A graph shrinks to fit down to this scale, and scrolls beyond it. */
-const smallestScale = 0.75;
+const SMALLEST_SCALE = 0.75;
 
 export function GraphView({ name, nodes, edges }: GraphProps) {
   const outline = JSON.stringify([nodes.map(({ id }) => id), edges.map(({ from, to }) => [from, to])]);
@@ -48,7 +48,7 @@ export function GraphView({ name, nodes, edges }: GraphProps) {
         role="group"
         aria-label={name}
         viewBox={`0 0 ${width} ${height}`}
-        style={{ maxWidth: `${width}px`, minWidth: `${width * smallestScale}px` }}
+        style={{ maxWidth: `${width}px`, minWidth: `${width * SMALLEST_SCALE}px` }}
       >
         <marker
           id="arrow"
@@ -78,7 +78,12 @@ export function GraphView({ name, nodes, edges }: GraphProps) {
         {nodes.map(({ id, title, caption, tone, current, to }) => {
           const { x, y, width: nodeWidth } = graph.node(id);
           return (
-            <foreignObject x={x - nodeWidth / 2} y={y - nodeHeight / 2} width={nodeWidth} height={nodeHeight}>
+            <foreignObject
+              x={x - nodeWidth / 2}
+              y={y - NODE_HEIGHT / 2}
+              width={nodeWidth}
+              height={NODE_HEIGHT}
+            >
               <div
                 class={`node ${tone}`}
                 aria-current={current ? "step" : undefined}
@@ -105,10 +110,10 @@ function arrange(nodes: readonly GraphNode[], edges: readonly GraphEdge[]) {
     marginx: 6,
     marginy: 8,
   });
-  for (const { id, width } of nodes) graph.setNode(id, { width, height: nodeHeight });
+  for (const { id, width } of nodes) graph.setNode(id, { width, height: NODE_HEIGHT });
   for (const { from, to, label = "", main } of edges) {
     graph.setEdge(from, to, {
-      width: label.length * letterWidth,
+      width: label.length * LETTER_WIDTH,
       height: label ? 12 : 0,
       labelpos: "c",
       weight: main ? 8 : 1,

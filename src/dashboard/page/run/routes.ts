@@ -11,7 +11,7 @@ export interface Route {
 }
 
 /** How a graph labels the way that a run goes when a step's `when` is false. */
-export const skipped = "(skipped)";
+export const SKIPPED = "(skipped)";
 
 export function everyRoute(graph: Graph): Route[] {
   return routesFromStart(graph, (_, to) => to);
@@ -23,7 +23,7 @@ export function routesInPlay(graph: Graph, visits: readonly TimelineVisit[]): Ro
   const past = (name: string | null): string | null =>
     name !== null && isOptional(graph, name) && !visited.has(name) ? past(skipOf(graph, name) ?? null) : name;
   const routes = routesFromStart(graph, (outcome, to) =>
-    outcome === skipped && !visited.has(to) ? null : past(to),
+    outcome === SKIPPED && !visited.has(to) ? null : past(to),
   );
   const isFirstWayIn = (route: Route) => routes.find(({ to }) => to === route.to) === route;
   return routes.filter((route) => isFirstWayIn(route) || wasTaken(route, visits));
@@ -32,17 +32,17 @@ export function routesInPlay(graph: Graph, visits: readonly TimelineVisit[]): Ro
 export function wasTaken({ from, to, outcomes }: Route, visits: readonly TimelineVisit[]): boolean {
   return visits.some(
     ({ step, outcome = "" }) =>
-      (step === from && outcomes.includes(outcome)) || (step === to && outcomes.includes(skipped)),
+      (step === from && outcomes.includes(outcome)) || (step === to && outcomes.includes(SKIPPED)),
   );
 }
 
 function skipOf(graph: Graph, name: string): string | null | undefined {
-  return graph.steps[name]?.next[skipped];
+  return graph.steps[name]?.next[SKIPPED];
 }
 
 /** Skipping such a step leads on to where running it would. Any other `when` is a detour before the step. */
 function isOptional(graph: Graph, name: string): boolean {
-  const { [skipped]: otherwise, ...next } = graph.steps[name]?.next ?? {};
+  const { [SKIPPED]: otherwise, ...next } = graph.steps[name]?.next ?? {};
   const onward = new Set([otherwise]);
   for (const step of onward) if (step) onward.add(skipOf(graph, step));
   return Object.values(next).some((to) => onward.has(to));

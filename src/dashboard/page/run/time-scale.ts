@@ -4,7 +4,7 @@ interface Span {
 }
 
 /** The longest that an idle stretch is drawn, as a share of the time at work. */
-const idleShare = 0.15;
+const IDLE_SHARE = 0.15;
 
 /** Maps a time to 0..1. Idle stretches are shortened, or a night's wait would squeeze all the work out of sight. */
 export function timeScale(whole: Span, work: readonly Span[]): (time: number) => number {
@@ -17,7 +17,7 @@ export function timeScale(whole: Span, work: readonly Span[]): (time: number) =>
   }
   const length = ({ startedAt, endedAt }: Span) => endedAt - startedAt;
   const longest =
-    idleShare *
+    IDLE_SHARE *
     Math.max(
       1,
       idle.reduce((busy, span) => busy - length(span), length(whole)),

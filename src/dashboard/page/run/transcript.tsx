@@ -5,14 +5,14 @@ import { clock, count } from "../format.ts";
 import { Card, Pending } from "../parts/basics.tsx";
 import { useLive } from "../server.ts";
 
-const pageSize = 50;
+const PAGE_SIZE = 50;
 const marks = { prompt: "prompt", reasoning: "thinking", call: "call", result: "result" };
 
 /** Without an offset it shows the last page, and so follows the run. */
 export function Transcript({ path }: { path: string }) {
   const offset = param("offset");
   const live = useLive<TranscriptPage>(
-    `${path}/transcript?limit=${pageSize}${offset && `&offset=${offset}`}`,
+    `${path}/transcript?limit=${PAGE_SIZE}${offset && `&offset=${offset}`}`,
   );
   if (!live.data) return <Pending live={live} />;
   const { items, total } = live.data;
@@ -24,7 +24,7 @@ export function Transcript({ path }: { path: string }) {
         {count(first + 1)}–{count(next)} of {count(total)}
       </span>
       {first > 0 && <Link to={withParams({ offset: 0 })}>First</Link>}
-      {first > 0 && <Link to={withParams({ offset: Math.max(0, first - pageSize) })}>Earlier</Link>}
+      {first > 0 && <Link to={withParams({ offset: Math.max(0, first - PAGE_SIZE) })}>Earlier</Link>}
       {next < total && <Link to={withParams({ offset: next })}>Later</Link>}
       {offset && <Link to={withParams({ offset: "" })}>Latest</Link>}
     </span>

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import type { RunDetail } from "../../../client/run-detail.ts";
 import { Card, Empty } from "../parts/basics.tsx";
 import { type GraphEdge, type GraphNode, GraphView } from "../parts/graph.tsx";
-import { everyRoute, type Graph, routesInPlay, skipped, wasTaken } from "./routes.ts";
+import { everyRoute, type Graph, routesInPlay, SKIPPED, wasTaken } from "./routes.ts";
 
 export function WorkflowGraph(run: RunDetail) {
   if (run.graph) return <Drawing {...run} graph={run.graph} />;
@@ -38,9 +38,9 @@ function Drawing({ graph, timeline, step: at, result: { status, workflow } }: Ru
   });
   const edges = routes.map((route): GraphEdge => {
     const { from, to, outcomes } = route;
-    const choices = Object.keys(graph.steps[from]?.next ?? {}).filter((outcome) => outcome !== skipped);
+    const choices = Object.keys(graph.steps[from]?.next ?? {}).filter((outcome) => outcome !== SKIPPED);
     const taken = wasTaken(route, visits);
-    const isOnlyWay = choices.length === 1 && !outcomes.includes(skipped);
+    const isOnlyWay = choices.length === 1 && !outcomes.includes(SKIPPED);
     return {
       from,
       to,
