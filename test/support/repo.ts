@@ -37,7 +37,7 @@ export function tempDir(): string {
   return folder;
 }
 
-const NETWORK_VARIABLES = /^(https?_proxy|no_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i;
+const NETWORK_VARIABLES = /^(https?_proxy|no_proxy|SSL_CERT_(FILE|DIR))$/i;
 const NPM_SETTINGS = ["registry", "cache", "cafile", "proxy", "https-proxy", "noproxy"];
 let npmrc: string | undefined;
 
@@ -50,6 +50,10 @@ export function cleanEnv(extra: Record<string, string> = {}): Record<string, str
   const home = tempDir();
   writeFileSync(join(home, ".npmrc"), `${npmrc}audit=false\nfund=false\nupdate-notifier=false\n`);
   const network = Object.entries(process.env).filter(([name]) => NETWORK_VARIABLES.test(name));
+  // Extra certificates triple the time that Node takes to start, and npm ignores them if it has a cafile.
+  const { NODE_EXTRA_CA_CERTS } = process.env;
+  if (NODE_EXTRA_CA_CERTS && !/^cafile=/m.test(npmrc))
+    network.push(["NODE_EXTRA_CA_CERTS", NODE_EXTRA_CA_CERTS]);
   return {
     ...(Object.fromEntries(network) as Record<string, string>),
     PATH: process.env.PATH!,
