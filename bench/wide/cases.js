@@ -32,22 +32,28 @@ async function idleWorker(site) {
 }
 
 export function storedRuns(count, repeat) {
+  return withStoredRuns(count, {}, (site) =>
+    repeat({
+      status: () => site.measure("status"),
+      run: () => runTask(site),
+      clean: () => site.measure("clean"),
+    }),
+  );
+}
+
+export function withStoredRuns(count, config, use) {
   const steps = { only: step({ run: () => ({ outcome: "ok", output: null }) }) };
   const brief = workflow("brief", { input: z.object({}), steps, start: "only" }).at("only", {
     next: { ok: done },
   });
-  return withSite({ script: scripted() }, async (site) => {
+  return withSite({ config, script: scripted() }, async (site) => {
     const { engine } = await openProject(await openPlace(site), { workflows: [brief] });
     try {
       const worker = await engine.work({ concurrency: { default: 200 } });
       const store = async () => engine.settled((await engine.start(brief, {})).id);
       for (let stored = 0; stored < count; stored += 1000) await Promise.all(range(1000).map(store));
       await worker.close();
-      return await repeat({
-        status: () => site.measure("status"),
-        run: () => runTask(site),
-        clean: () => site.measure("clean"),
-      });
+      return await use(site);
     } finally {
       await engine.close();
     }

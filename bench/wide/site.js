@@ -11,7 +11,7 @@ const usage = new URL("./usage.js", import.meta.url).href;
 const IDENTITY = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"];
 
 /** Gives `use` a repository of these files, with an instant model and gate, and ways to measure a command in it. */
-export async function withSite({ files = {}, script }, use) {
+export async function withSite({ files = {}, config: more, script }, use) {
   const home = await mkdtemp("/var/tmp/greenbranch-bench-");
   const server = await models.startModels(script);
   const cwd = join(home, "project");
@@ -27,6 +27,7 @@ export async function withSite({ files = {}, script }, use) {
     coverage: false,
     gates: { check: "test -s PLAN.md" },
     agents: { architect: agent, executor: agent },
+    ...more,
   };
 
   const node = (...args) =>
