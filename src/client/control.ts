@@ -1,7 +1,7 @@
 import { SetupError } from "../core/errors.ts";
 import type { RunState } from "../core/state.ts";
 import type { Engine } from "../engine/engine.ts";
-import type { RunSummary } from "../engine/listing.ts";
+import type { RunSummary } from "../engine/summary.ts";
 import type { Project } from "./project.ts";
 
 /** Takes hold when the step next records something, so that no paid call is cut short. */

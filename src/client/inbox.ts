@@ -1,4 +1,4 @@
-import type { RunSummary } from "../engine/listing.ts";
+import type { RunSummary } from "../engine/summary.ts";
 import { type Action, actionsOpenTo } from "./actions.ts";
 import type { HandoffView } from "./collaboration/handoff-view.ts";
 import type { ReviewView } from "./collaboration/review-view.ts";

@@ -1,6 +1,6 @@
 import type { RunStatus } from "../core/context.ts";
 import { isSettled } from "../core/state.ts";
-import { type RunSummary, summarize } from "../engine/listing.ts";
+import { type RunSummary, summarize } from "../engine/summary.ts";
 import type { Project } from "./project.ts";
 import { type Capacity, capacityOf } from "./queues.ts";
 import { type Standstill, standstillOf } from "./standstill.ts";

@@ -4,7 +4,7 @@ import { SetupError } from "../core/errors.ts";
 import type { Graph } from "../core/graph.ts";
 import type { RunState } from "../core/state.ts";
 import type { Engine } from "../engine/engine.ts";
-import { summarize } from "../engine/listing.ts";
+import { summarize } from "../engine/summary.ts";
 import { type Action, actionsOpenTo } from "./actions.ts";
 import { isPolling } from "./collaboration/review-view.ts";
 import { isTaskRun, requireRun } from "./lookup.ts";

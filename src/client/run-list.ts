@@ -1,6 +1,7 @@
 import type { RunStatus } from "../core/context.ts";
 import { isSettled } from "../core/state.ts";
-import { type RunSummary, runStatuses } from "../engine/listing.ts";
+import { runStatuses } from "../engine/listing.ts";
+import type { RunSummary } from "../engine/summary.ts";
 import { currentRows, type RunRow } from "./overview.ts";
 import type { Project } from "./project.ts";
 import { capacityOf } from "./queues.ts";

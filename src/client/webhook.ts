@@ -1,5 +1,5 @@
-import type { RunSummary } from "../engine/listing.ts";
 import { LEASE_MS, type Notice } from "../engine/notices.ts";
+import type { RunSummary } from "../engine/summary.ts";
 import { within } from "../engine/within.ts";
 import type { Project } from "./project.ts";
 

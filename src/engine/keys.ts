@@ -11,7 +11,7 @@ export function keysOf(project: string) {
     summaries: `${prefix}:summaries`,
     runs: (status?: RunStatus) => `${prefix}:runs:${status ?? "all"}`,
     subjects: `${prefix}:subjects`,
-    revision: `${prefix}:revision`,
+    changes: `${prefix}:changes`,
     notices: `${prefix}:notices`,
     failures: `${prefix}:failures`,
     queueLog: `${prefix}:queue-log`,

@@ -1,11 +1,11 @@
 import type { Redis } from "ioredis";
-import { totalOf } from "../core/accounts.ts";
 import type { RunStatus } from "../core/context.ts";
-import type { Reason } from "../core/results.ts";
-import { reasonOf, type RunState, statusOf } from "../core/state.ts";
+import { type RunState, statusOf } from "../core/state.ts";
 import type { Effect } from "./journal.ts";
 import type { Keys } from "./keys.ts";
 import { Notices } from "./notices.ts";
+import { SummaryCache } from "./summary-cache.ts";
+import { parseSummaries, type RunSummary, summarize } from "./summary.ts";
 
 export const runStatuses = [
   "queued",
@@ -17,26 +17,6 @@ export const runStatuses = [
   "failed",
   "cancelled",
 ] as const satisfies RunStatus[];
-
-const SUMMARY_FORMAT = 1;
-
-/** A run as of its last change of status. */
-export interface RunSummary {
-  readonly format: number;
-  readonly runId: string;
-  readonly parentId?: string;
-  readonly workflow: string;
-  readonly subject?: string;
-  readonly title?: string;
-  readonly status: RunStatus;
-  readonly reason?: Reason;
-  readonly ended: boolean;
-  readonly step: string;
-  readonly visitId: number;
-  readonly spentUsd: number;
-  readonly startedAt: number;
-  readonly updatedAt: number;
-}
 
 export interface ListQuery {
   readonly status?: RunStatus;
@@ -50,10 +30,11 @@ export class Listing {
   readonly notices: Notices;
   readonly #redis: Redis;
   readonly #keys: Keys;
-  #all: { readonly revision: string | null; readonly runs: Promise<RunSummary[]> } | undefined;
+  readonly #cache: SummaryCache;
 
   constructor(redis: Redis, keys: Keys) {
     this.notices = new Notices(redis, keys);
+    this.#cache = new SummaryCache(redis, keys);
     this.#redis = redis;
     this.#keys = keys;
   }
@@ -61,15 +42,12 @@ export class Listing {
   /** Newest first. */
   async list({ status, offset = 0, limit }: ListQuery = {}): Promise<RunSummary[]> {
     const ids = await this.#redis.zrevrange(this.#keys.runs(status), offset, limit ? offset + limit - 1 : -1);
-    const summaries = ids.length > 0 ? await this.#redis.hmget(this.#keys.summaries, ids) : [];
-    return summaries.filter((json) => json !== null).map((json): RunSummary => JSON.parse(json));
+    return ids.length > 0 ? parseSummaries(await this.#redis.hmget(this.#keys.summaries, ids)) : [];
   }
 
-  /** Every run, newest first. They are read again only after a change. */
-  async all(): Promise<readonly RunSummary[]> {
-    const revision = await this.#redis.get(this.#keys.revision);
-    if (this.#all?.revision !== revision) this.#all = { revision, runs: this.list() };
-    return this.#all.runs;
+  /** Every run, newest first. */
+  all(): Promise<readonly RunSummary[]> {
+    return this.#cache.read();
   }
 
   async count(): Promise<Record<RunStatus, number>> {
@@ -101,7 +79,7 @@ export class Listing {
       from ? ["ZREM", keys.runs(from), id] : ["ZADD", keys.runs(), score, id],
       ["ZADD", keys.runs(to), score, id],
       ["HSET", keys.summaries, id, summary],
-      ["INCR", keys.revision],
+      this.#cache.effectOfChange(id),
       ...(after.ending || to === "blocked" ? [this.notices.effectOf(summary)] : []),
       ...(subject && !before ? [["HSET", keys.subjects, subject, id]] : []),
     ];
@@ -115,26 +93,7 @@ export class Listing {
       ["ZREM", keys.runs(), id],
       ["ZREM", keys.runs(statusOf(state)), id],
       ["HDEL", keys.summaries, id],
-      ["INCR", keys.revision],
+      this.#cache.effectOfChange(id),
     ];
   }
-}
-
-export function summarize(state: RunState): RunSummary {
-  const { id: runId, workflow, subject, title, startedAt, updatedAt } = state;
-  const standing = { status: statusOf(state), reason: reasonOf(state), step: state.visit.step };
-  return {
-    format: SUMMARY_FORMAT,
-    runId,
-    parentId: state.parent?.runId,
-    workflow,
-    subject,
-    title,
-    ...standing,
-    ended: state.ending !== undefined,
-    visitId: state.visit.id,
-    spentUsd: totalOf(state).spentUsd,
-    startedAt,
-    updatedAt,
-  };
 }

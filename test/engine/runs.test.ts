@@ -281,3 +281,25 @@ describe("children", () => {
     expect(run.outputs.only).toMatchObject({ kind: "exhausted", spentUsd: 0.6 });
   });
 });
+
+it("keeps its list of every run current through changes, removals and a long absence", async () => {
+  const flow = single(() => ok());
+  const engine = await startEngine([flow], { work: false });
+  const expectCurrent = async (length) => {
+    const all = await engine.listing.all();
+    expect([all.length, all]).toEqual([length, await engine.list()]);
+  };
+  const startMany = (length) => Promise.all(Array.from({ length }, () => engine.start(flow, {})));
+  await expectCurrent(0);
+  const [first, second] = await startMany(3);
+  await expectCurrent(3);
+
+  await engine.pause(first.id, "ada");
+  await engine.remove(second);
+  await startMany(2);
+  await expectCurrent(4);
+
+  await engine.cancel(first.id, "ada");
+  await startMany(1200);
+  await expectCurrent(1204);
+});

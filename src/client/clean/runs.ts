@@ -2,7 +2,7 @@ import { Snapshot } from "../../agents/facts.ts";
 import { SetupError } from "../../core/errors.ts";
 import { isFact } from "../../core/facts.ts";
 import { latestIn, type RunState } from "../../core/state.ts";
-import { type RunSummary, summarize } from "../../engine/listing.ts";
+import { type RunSummary, summarize } from "../../engine/summary.ts";
 import { Head } from "../../steps/facts.ts";
 import { newestOf, pinsOf } from "../../workspace/pins.ts";
 import { isTaskRun } from "../lookup.ts";

@@ -1,7 +1,7 @@
 import { SetupError } from "../../core/errors.ts";
 import type { RunState } from "../../core/state.ts";
 import type { Engine } from "../../engine/engine.ts";
-import type { RunSummary } from "../../engine/listing.ts";
+import type { RunSummary } from "../../engine/summary.ts";
 
 /** A journal holds whole conversations, so few are read at once. */
 const PAGE_SIZE = 50;
