@@ -150,7 +150,8 @@ let failed = 0;
 function check(got, want) {
   if (String(got) !== String(want)) failed++;
 }
-for (const [n, twice] of [[1, 2]]) check(double(n), twice);
+const cases = [[1, 2]];
+for (const [n, twice] of cases) check(double(n), twice);
 check(double([[2]]), [[4]]);
 process.exit(failed ? 1 : 0);
 `;
@@ -186,6 +187,7 @@ process.exit(failed ? 1 : 0);
     ["let failed", "process.exit(0);\nlet failed"],
     ["  if (String", "  return;\n  if (String"],
     ["process.exit", "failed = 0;\nprocess.exit"],
+    ["process.exit", "cases.splice(0);\nprocess.exit"],
     ["process.exit", "function check() {}\nprocess.exit"],
   ])("may not have %j turned into %j", (from, to) => {
     expect(onlyAddsCases("test.js", script, swap(script, from, to))).toBe(false);

@@ -5,6 +5,8 @@ import { chainOf, isNode, parseScript, SCRIPT_FILE, walk } from "../imports/synt
 import { holdsTests } from "./source.ts";
 
 const LAYOUT = new Set(["start", "end", "loc", "extra"]);
+/** What takes entries out of a table of cases, or out of a list of failures. */
+const EMPTIES = /^\w+\.(splice|pop|shift|clear|delete)$/;
 
 /** Whether a script that a gate runs is a test that needs no runner, as in `node test.js`. */
 export function isPlainTest(path: string, text: string): boolean {
@@ -62,8 +64,9 @@ function interferes(added: Node, oldNames: ReadonlySet<string>): boolean {
     if (/^(Return|Break|Continue)Statement$/.test(node.type)) {
       found ||= !ancestors.some(({ type }) => /Function|Method/.test(type));
     } else if (node.type === "CallExpression") {
-      found ||=
-        /^process\.(exit|on|once)$/.test(chainOf(node).join(".")) && !isFailureCode(node.arguments[0]);
+      const called = chainOf(node).join(".");
+      found ||= /^process\.(exit|on|once)$/.test(called) && !isFailureCode(node.arguments[0]);
+      found ||= isOld(node) && EMPTIES.test(called);
     } else if (node.type === "AssignmentExpression") {
       const isShared = isOld(node.left) || chainOf(node.left)[0] === "process";
       found ||= isShared && !isFailureCode(node.right);
