@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { scenario } from "../support/cli.ts";
+import { quickGates } from "../support/faults.ts";
 import { adr, finish, reply, verdict } from "../support/models.ts";
 import { doubling, iterationOf, scripted, writing } from "../support/sample.ts";
 
@@ -33,6 +34,7 @@ describe("design", () => {
 
   it("gives one provider both roles when only its key is set, and takes a sentence as a task", async () => {
     const project = await scenario({
+      config: quickGates,
       env: { GOOGLE_API_KEY: "", OPENAI_API_KEY: "" },
       files: { "PLAN.md": null },
     });
@@ -82,6 +84,7 @@ describe("repairs", () => {
   it("sends a rejected review back, and never takes an unreadable one for approval", async () => {
     let reviews = 0;
     const project = await scenario({
+      config: quickGates,
       script: scripted({
         review: ({ turn }) =>
           turn === 0 && ++reviews === 1
@@ -101,6 +104,7 @@ describe("repairs", () => {
   it("shows the reviewer source that looks binary or like a lock file, and says when the branch has changed since", async () => {
     const files = { ...doubling("double", "n * 2 /* \0 */"), "file-lock.txt": "Held by one.\n" };
     const project = await scenario({
+      config: quickGates,
       script: scripted({ implement: writing(files) }),
       files: { docs: "Not a folder." },
     });
@@ -116,7 +120,7 @@ describe("repairs", () => {
 
   it("fails an empty change, which a retry hands back to the executor or starts again from new words", async () => {
     const implement = (request) => writing(request.prompt.includes("Reworded") ? doubling() : {})(request);
-    const project = await scenario({ script: scripted({ implement }) });
+    const project = await scenario({ config: quickGates, script: scripted({ implement }) });
     const first = await run(project);
     expect([first.code, first.json.reason.code, project.asked("review")]).toEqual([1, "no-change", []]);
     expect((await run(project, "--retry")).code).toBe(1);
