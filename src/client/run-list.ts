@@ -66,32 +66,34 @@ const DAYS_SHOWN = 14;
 export async function trendsOf(project: Project): Promise<Trends> {
   const runs = await ownWork(project);
   const today = new Date(new Date().setHours(0, 0, 0, 0));
-  const midnight = (daysAgo: number) => new Date(today).setDate(today.getDate() - daysAgo);
-  const days = Array.from({ length: DAYS_SHOWN }, (_, index): Day => {
-    const [start, end] = [midnight(DAYS_SHOWN - 1 - index), midnight(DAYS_SHOWN - 2 - index)];
-    const ofDay = runs.filter(({ updatedAt }) => updatedAt >= start && updatedAt < end);
-    const judged = ofDay.filter(isJudged);
-    const passed = judged.filter(({ status }) => status === "passed").length;
-    return {
-      start,
-      passed,
-      unpassed: judged.length - passed,
-      spentUsd: spentBy(ofDay),
-    };
+  const days = Array.from({ length: DAYS_SHOWN }, (_, index) => {
+    const start = new Date(today).setDate(today.getDate() - (DAYS_SHOWN - 1 - index));
+    return { start, passed: 0, unpassed: 0, spentUsd: 0 };
   });
-  return { days, spentUsd: spentBy(runs) };
+  let spentUsd = 0;
+  for (const run of runs) {
+    spentUsd += run.spentUsd;
+    const day = days.findLast(({ start }) => start <= run.updatedAt);
+    if (!day) continue;
+    day.spentUsd += run.spentUsd;
+    if (isJudged(run)) day[run.status === "passed" ? "passed" : "unpassed"]++;
+  }
+  return {
+    days: days.map((day) => ({ ...day, spentUsd: rounded(day.spentUsd) })),
+    spentUsd: rounded(spentUsd),
+  };
 }
 
 /** A run that only oversees others, such as a pilot, would count their outcomes and spending twice. */
 async function ownWork(project: Project): Promise<RunSummary[]> {
   const [all, capacity] = await Promise.all([project.engine.listing.all(), capacityOf(project)]);
   const parents = new Set(all.map(({ parentId }) => parentId));
-  const runs = all.filter(({ runId, workflow }) => workflow !== "pilot" && !parents.has(runId));
-  const underWay = runs.filter(({ status }) => !isSettled(status));
-  return [
-    ...runs.filter(({ status }) => isSettled(status)),
-    ...(await currentRows(project, capacity, underWay)),
-  ];
+  const [settled, underWay]: [RunSummary[], RunSummary[]] = [[], []];
+  for (const run of all) {
+    if (run.workflow !== "pilot" && !parents.has(run.runId))
+      (isSettled(run.status) ? settled : underWay).push(run);
+  }
+  return settled.concat(await currentRows(project, capacity, underWay));
 }
 
 /** How a handoff or a review ends is somebody's decision, and says nothing of the work that greenbranch does. */
@@ -99,6 +101,6 @@ function isJudged({ ended, status, workflow }: RunSummary): boolean {
   return ended && status !== "cancelled" && workflow !== "handoff" && workflow !== "review";
 }
 
-function spentBy(runs: readonly RunSummary[]): number {
-  return Number(runs.reduce((sum, { spentUsd }) => sum + spentUsd, 0).toFixed(6));
+function rounded(usd: number): number {
+  return Number(usd.toFixed(6));
 }
