@@ -83,5 +83,6 @@ function because(cause: Standstill["cause"], text: string): Standstill {
 function timeOf(time: number): string {
   const day =
     new Date(time).toDateString() === new Date().toDateString() ? {} : ({ weekday: "short" } as const);
-  return new Date(time).toLocaleTimeString("en-GB", { ...day, timeZoneName: "short" });
+  const clock = { hour: "2-digit", minute: "2-digit", second: "2-digit", timeZoneName: "short" } as const;
+  return new Date(time).toLocaleTimeString("en-GB", { ...day, ...clock });
 }
