@@ -8,21 +8,37 @@ export const exitCodes = { passed: 0, failed: 1, usage: 2, blocked: 3, interrupt
 
 export type WorkflowLoader = () => Promise<readonly Workflow[]>;
 
+/** The part of `process` through which a command speaks and is interrupted. */
+export interface Terminal {
+  readonly stdout: NodeJS.WritableStream;
+  readonly stderr: NodeJS.WritableStream & { readonly isTTY?: boolean };
+  on(signal: string, listener: () => void): unknown;
+}
+
+interface Invocation {
+  readonly cwd: string;
+  readonly env: NodeJS.ProcessEnv;
+  readonly terminal: Terminal;
+  readonly builtIns: WorkflowLoader;
+}
+
 /** One invocation: where it stands and how it speaks. Commands import what they need when they run. */
 export class Cli {
   readonly flags: { json?: boolean; debug?: boolean } = {};
   readonly cwd: string;
   readonly env: NodeJS.ProcessEnv;
+  readonly terminal: Terminal;
   readonly builtIns: WorkflowLoader;
   exitCode = 0;
   /** Replaced while a live display is on the screen, so that lines go above it. */
-  writeLine = (line: string): void => void process.stderr.write(`${line}\n`);
+  writeLine = (line: string): void => void this.terminal.stderr.write(`${line}\n`);
   readonly #noted = new Set<string>();
   #interrupt: AbortController | undefined;
 
-  constructor(cwd: string, env: NodeJS.ProcessEnv, builtIns: WorkflowLoader) {
+  constructor({ cwd, env, terminal, builtIns }: Invocation) {
     this.cwd = cwd;
     this.env = env;
+    this.terminal = terminal;
     this.builtIns = builtIns;
   }
 
@@ -37,7 +53,7 @@ export class Cli {
   /** The command's answer, on stdout. */
   print(value: unknown, asText: () => string): void {
     const text = this.flags.json ? JSON.stringify(value, null, 2) : printable(asText());
-    if (text) process.stdout.write(`${text}\n`);
+    if (text) this.terminal.stdout.write(`${text}\n`);
   }
 
   get interrupted(): boolean {
@@ -49,7 +65,7 @@ export class Cli {
     if (!this.#interrupt) {
       const interrupt = (this.#interrupt = new AbortController());
       // Not `once`: npm forwards a Ctrl-C that the terminal has already sent to the whole group.
-      for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => interrupt.abort());
+      for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) this.terminal.on(name, () => interrupt.abort());
     }
     return this.#interrupt.signal;
   }

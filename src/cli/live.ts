@@ -11,8 +11,9 @@ export interface LiveDisplay {
 
 /** Text that redraws itself at the foot of a terminal. */
 export function liveDisplay(cli: Cli): LiveDisplay {
-  if (!process.stderr.isTTY || cli.env.TERM === "dumb") return { drawn: false, show() {}, close() {} };
-  const draw = createLogUpdate(process.stderr, { showCursor: true });
+  const { stderr } = cli.terminal;
+  if (!stderr.isTTY || cli.env.TERM === "dumb") return { drawn: false, show() {}, close() {} };
+  const draw = createLogUpdate(stderr, { showCursor: true });
   const { writeLine } = cli;
   let shown = "";
   cli.writeLine = (line) => {

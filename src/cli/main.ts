@@ -23,20 +23,28 @@ const manifest: { version: string; description: string } = JSON.parse(readFileSy
 export async function main(args: readonly string[], builtIns: WorkflowLoader): Promise<never> {
   // A reader such as `head` may leave early, which is no reason to drop the work.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
-  const code = await execute(args, new Cli(process.cwd(), process.env, builtIns));
+  const code = await execute(
+    args,
+    new Cli({ cwd: process.cwd(), env: process.env, terminal: process, builtIns }),
+  );
   await Promise.all(
     [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))),
   );
   process.exit(code);
 }
 
-async function execute(args: readonly string[], cli: Cli): Promise<number> {
+/** Carries out one command line, and returns its exit code. */
+export async function execute(args: readonly string[], cli: Cli): Promise<number> {
   const program = new Command("greenbranch")
     .description(manifest.description)
     .version(manifest.version)
     .option("--json", "print one JSON value on stdout")
     .option("--debug", "show every model call and tool call, and the stack of an error")
     .configureHelp({ showGlobalOptions: true })
+    .configureOutput({
+      writeOut: (text) => cli.terminal.stdout.write(text),
+      writeErr: (text) => cli.terminal.stderr.write(text),
+    })
     .exitOverride()
     .hook("preAction", () => void Object.assign(cli.flags, program.opts()));
   addRun(program, cli);

@@ -15,7 +15,12 @@ export function addDemo(program: Command, cli: Cli, execute: Execute): void {
       const { prepareDemo, wentAsScripted } = await import("../demo/prepare.ts");
       const demo = await prepareDemo(cli);
       try {
-        const inDemo = new Cli(demo.root, demo.env, cli.builtIns);
+        const inDemo = new Cli({
+          cwd: demo.root,
+          env: demo.env,
+          terminal: cli.terminal,
+          builtIns: cli.builtIns,
+        });
         Object.assign(inDemo.flags, cli.flags);
         const play = async () => {
           const args = pilot ? ["pilot"] : ["run", "Task-105"];
