@@ -3,7 +3,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { scenario, until } from "../support/cli.ts";
 import { adr, finish, reply, verdict } from "../support/models.ts";
 import { writeFiles } from "../support/repo.ts";
-import { doubling, sampleConfig, scripted, writing } from "../support/sample.ts";
+import { doubling, quickGates, sampleConfig, scripted, writing } from "../support/sample.ts";
 
 const task = "Task-105";
 const branch = "task-105-double-numbers";
@@ -12,10 +12,9 @@ const waiting = (step: string) => ({ status: "blocked", reason: { code: "approva
 const twice = writing(doubling(), doubling("twice"), doubling("thrice"));
 
 /** What the gates say is not at issue here. */
-const lenient = { coverage: false, gates: { test: "true" } };
 
 async function withClient(options) {
-  const project = await scenario({ ...options, config: { ...lenient, ...options.config } });
+  const project = await scenario({ ...options, config: { ...quickGates, ...options.config } });
   const client = await connect({ cwd: project.root, env: project.env });
   onTestFinished(() => client.close());
   return { ...project, client };
@@ -160,7 +159,7 @@ it("leaves a waiting run alone on stop, and on retry takes up a person's commit 
   project.git("switch", "main");
   expect(await client.run(task, { retry: true })).toMatchObject({ ...waiting("gatekeeper"), commit: mine });
 
-  writeFiles(project.root, { "greenbranch.yaml": JSON.stringify({ ...sampleConfig, ...lenient }) });
+  writeFiles(project.root, { "greenbranch.yaml": JSON.stringify({ ...sampleConfig, ...quickGates }) });
   expect((await project.cli("run", task, "--retry", "--json")).json).toMatchObject({
     status: "passed",
     commit: mine,

@@ -55,14 +55,14 @@ it("runs a TypeScript module on JSON with no key, joins, retries and restarts it
     { "in.json": '\uFEFF{ "name": "Ada" }\r\n', "Ada.away": "" },
     { env: noKeys },
   );
-  const run = (...args: string[]) => project.cli("run", "--workflow", "greet", "--json", ...args);
+  const run = (...args: string[]) => project.start("run", "--workflow", "greet", "--json", ...args).exited;
 
   const first = await run("--input", '{"name":"Ada"}');
   expect([first.code, first.json], first.stderr).toMatchObject([3, { reason: { code: "away" } }]);
   const { runId } = first.json;
   writeFiles(project.root, { "Ada.away": null });
   expect((await run("--input", "@in.json")).json).toMatchObject({ runId, status: "blocked" });
-  const retried = await project.cli("run", runId, "--retry");
+  const retried = await project.start("run", runId, "--retry").exited;
   expect([retried.code, retried.stdout]).toEqual([0, expect.stringContaining("Hello, Ada")]);
   const fresh = await run("--input", "@in.json", "--fresh");
   expect([fresh.json.status, fresh.json.runId === runId]).toEqual(["passed", false]);
@@ -88,7 +88,8 @@ it("gives plain JavaScript the running copy, even beside an installed one, and n
       env: { GOOGLE_API_KEY: "", OPENAI_API_KEY: "" },
     },
   );
-  const { json, stderr } = await project.cli("run", "--workflow", "ask", "--max-cost", "2", "--json");
+  const { json, stderr } = await project.start("run", "--workflow", "ask", "--max-cost", "2", "--json")
+    .exited;
   expect(json, stderr).toMatchObject({
     output: { line: "Roses are red." },
     usage: { modelCalls: 1 },

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { MAX_STORED_BYTES } from "../../src/steps/artifacts/artifact.ts";
-import { startCli } from "../support/cli.ts";
+import { runCli } from "../support/cli.ts";
 import { createRepo, tempDir, writeFiles } from "../support/repo.ts";
 import { collaborating } from "./support.ts";
 
@@ -23,10 +23,10 @@ it("gives another clone the bytes that were sent, and keeps them out of the jour
   save({ out: null, "design.md": "Changed since." });
 
   const other = createRepo({ "greenbranch.yaml": "project: shop" });
-  const { json } = await startCli(["handoff", "files", id, "--out", "inbox", "--json"], {
+  const { json } = await runCli(["handoff", "files", id, "--out", "inbox", "--json"], {
     cwd: other.root,
     env,
-  }).exited;
+  });
   expect(json.files.map((path) => readFileSync(path))).toEqual([bytes, Buffer.from("The first design.\r\n")]);
   expect(JSON.stringify(await project.engine.events(id))).not.toContain("The first design");
 });

@@ -4,7 +4,7 @@ import { followRun } from "../../src/client/follow.ts";
 import { submitTask } from "../../src/client/submit.ts";
 import { agent, Assignment, deliver, done, gate, review, statusOf, workflow } from "../../src/index.ts";
 import { finish, read, rejection, reply, verdict } from "../support/models.ts";
-import { doubling } from "../support/sample.ts";
+import { doubling, quickGates } from "../support/sample.ts";
 import { collaborating, delivering, meeting, model, roleOf } from "./support.ts";
 
 const asked = { from: "developer", subject: "The portal" };
@@ -140,7 +140,7 @@ it("as a step, sends a rejection back and votes again on the next commit", async
   const bodies = ["n + n", "n * 2"];
   const { reviews, project } = await collaborating(
     {
-      config: { coverage: false, gates: { test: "true" } },
+      config: quickGates,
       script: ({ step }) =>
         step === "review" ? reply(finish(verdict())) : delivering(doubling("double", bodies.shift())),
     },

@@ -3,8 +3,8 @@ import { get, request } from "node:http";
 import { expect, it } from "vitest";
 import { scenario, until } from "../support/cli.ts";
 import { rejection } from "../support/models.ts";
-import { scripted } from "../support/sample.ts";
-import { lenient, serve } from "./support.ts";
+import { quickGates, scripted } from "../support/sample.ts";
+import { serve } from "./support.ts";
 
 it("answers only its own host, its own page and its token, and names what is wrong with a request", async () => {
   const project = await scenario();
@@ -67,7 +67,7 @@ it("answers only its own host, its own page and its token, and names what is wro
 
 it("says why a run is not moving, in the API, the metrics and the terminal", async () => {
   const project = await scenario({
-    config: lenient,
+    config: quickGates,
     env: { USER: "ada" },
     script: scripted({
       design: () => ({ ...rejection(429, "Slow down"), headers: { "retry-after": "600" } }),
@@ -109,7 +109,7 @@ it("says why a run is not moving, in the API, the metrics and the terminal", asy
 });
 
 it("pages a transcript, refuses a stale approval, and takes a handoff and a review from the inbox", async () => {
-  const project = await scenario({ config: { ...lenient, reviews: { adr: true } } });
+  const project = await scenario({ config: { ...quickGates, reviews: { adr: true } } });
   const { get, post } = await serve(project);
   await Promise.all([
     post("/runs", { task: "Task-105" }),

@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
 import { scenario, until } from "../support/cli.ts";
 import { adr, finish, reply } from "../support/models.ts";
-import { doubling, scripted, testOf, writing } from "../support/sample.ts";
-import { browse, lenient, serve } from "./support.ts";
+import { doubling, quickGates, scripted, testOf, writing } from "../support/sample.ts";
+import { browse, serve } from "./support.ts";
 
 const markup = `<img src=x onerror="document.title='ran'">`;
 const plan = `## Task-1: Double\n\nAdd it.\n\n## Task-2: Twice\nDepends on: Task-1\n\nAdd it.\n`;
@@ -23,7 +23,7 @@ it("drives a pilot through the page: start, watch, approve, cancel and retry", a
   let hangs = true;
   const project = await scenario({
     files: { "PLAN.md": plan },
-    config: { ...lenient, reviews: { adr: true } },
+    config: { ...quickGates, reviews: { adr: true } },
     env: { USER: "ada" },
     script: scripted({
       design: () => ({ ...reply(finish(adr({ problem: markup }))), text: markup }),

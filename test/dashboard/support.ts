@@ -4,7 +4,6 @@ import { findChromium } from "../../scripts/browser.js";
 import { until } from "../support/cli.ts";
 
 /** For tests in which what the gates say is not at issue. */
-export const lenient = { coverage: false, gates: { test: "true" } };
 
 /** `greenbranch dashboard` in a scenario, and a client of its API. */
 export async function serve(project, port = "0") {

@@ -3,8 +3,8 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { expect, it, onTestFinished } from "vitest";
 import { scenario, until } from "../support/cli.ts";
+import { quickGates } from "../support/sample.ts";
 
-const lenient = { coverage: false, gates: { test: "true" } };
 const secret = "secret-part-of-the-url";
 
 /** A loopback receiver. `answer` gives a status, or nothing to leave the request hanging. */
@@ -29,7 +29,7 @@ it("announces each event once among several processes, and keeps the URL to itse
   const project = await scenario({
     env,
     files: { "PLAN.md": "## Task-105: Tell <!channel> & all\n\nAdd `double`.\n" },
-    config: { ...lenient, reviews: { adr: true } },
+    config: { ...quickGates, reviews: { adr: true } },
   });
   const workers = [project.start("worker"), project.start("worker")];
   const blocked = await project.cli("run", "Task-105", "--debug");
@@ -53,7 +53,7 @@ it("announces each event once among several processes, and keeps the URL to itse
 
 it("holds up no run, and sends again what a killed process left unanswered", async () => {
   const { posts, env } = await receiver((count) => (count > 1 ? 200 : undefined));
-  const project = await scenario({ env, config: { ...lenient, webhook: { on: ["passed"] } } });
+  const project = await scenario({ env, config: { ...quickGates, webhook: { on: ["passed"] } } });
   const run = project.start("run", "Task-105");
   await until(() => expect(posts).toHaveLength(1));
   run.child.kill("SIGKILL");

@@ -1,10 +1,9 @@
 import { existsSync } from "node:fs";
 import { expect, it } from "vitest";
 import { scenario } from "../support/cli.ts";
-import { quickGates } from "../support/faults.ts";
 import { adr, finish, reply, write } from "../support/models.ts";
 import { tempDir } from "../support/repo.ts";
-import { scripted } from "../support/sample.ts";
+import { quickGates, scripted } from "../support/sample.ts";
 
 const plan = (...done: string[]) =>
   ["Merged", "Unmerged", "Needed", "Blocked"]

@@ -111,7 +111,7 @@ it("lets no key or .env value reach a prompt, log, journal, artifact or commit, 
     ".env": `DB_PASSWORD=${password}\nKEY=${key}\n`,
     "PLAN.md": `## Task-105: Double with ${password}\n\nMy key is ${key}.\n\n- [ ] ${password} works\n`,
   });
-  const ran = await project.cli("run", "Task-105", "--json", "--debug");
+  const ran = await project.start("run", "Task-105", "--json", "--debug").exited;
   expect(ran.json, ran.stderr).toMatchObject({
     status: "passed",
     iterations: [{ passed: false }, { passed: true }],
@@ -196,7 +196,7 @@ it("keeps memory, the journal and the next prompt small when a gate prints 500 M
         ),
     }),
   });
-  const { json, stderr } = await project.cli("run", "Task-105", "--json");
+  const { json, stderr } = await project.start("run", "Task-105", "--json").exited;
   expect(json.iterations, stderr).toMatchObject([{ passed: false }, { passed: true }]);
   expect(project.asked("implement").at(-1).prompt.length).toBeLessThan(16_000);
   expect((await project.cli("export", "Task-105")).stdout.length).toBeLessThan(200_000);

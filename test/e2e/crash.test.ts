@@ -11,7 +11,6 @@ import {
   isSecondEdit,
   killed,
   processesOf,
-  quickGates,
   sharedRedis,
   steady,
   together,
@@ -23,6 +22,7 @@ import {
   untilReady,
 } from "../support/faults.ts";
 import { rateLimit, reply, write } from "../support/models.ts";
+import { quickGates } from "../support/sample.ts";
 
 const command = ["run", "Task-105", "--json"];
 const journalWrite = '"write":"';
@@ -175,8 +175,8 @@ it("rides out dead, frozen and slow workers, and a Redis that goes away", () =>
         sandbox: false,
       };
       const project = await scenario({ script: steady, config });
-      let [deaths, last] = [0, await project.cli(...command)];
-      for (; last.code === null; deaths++) last = await project.cli(...command);
+      let [deaths, last] = [0, await project.start(...command).exited];
+      for (; last.code === null; deaths++) last = await project.start(...command).exited;
       expect([deaths, last.code]).toEqual([5, 1]);
       expect(last.json.reason).toEqual({
         code: "crash-loop",

@@ -4,7 +4,7 @@ import { expect, it } from "vitest";
 import which from "which";
 import { parse } from "yaml";
 import { acpCommand } from "../agents/programs.ts";
-import { scenario, startCli, until } from "../support/cli.ts";
+import { scenario, runCli, until } from "../support/cli.ts";
 import { adr, verdict } from "../support/models.ts";
 import { tempDir, writeFiles } from "../support/repo.ts";
 import { doubling } from "../support/sample.ts";
@@ -67,7 +67,7 @@ it("finds the coding CLIs on a machine, proposes a pairing and runs it", async (
     symlinkSync(which.sync(name), join(bin, name));
   const install = (name, text) => writeFileSync(join(bin, name), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
   const env = { PATH: bin, HOME: tempDir(), GREENBRANCH_HOME: project.env.GREENBRANCH_HOME };
-  const cli = (...args) => startCli(args, { cwd: project.root, env }).exited;
+  const cli = (...args) => runCli(args, { cwd: project.root, env });
 
   const started = join(env.HOME, "started");
   for (const name of ["claude", "codex-acp", "gemini"]) install(name, `: > ${started}`);

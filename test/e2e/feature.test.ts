@@ -1,8 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { scenario } from "../support/cli.ts";
-import { quickGates } from "../support/faults.ts";
 import { adr, finish, reply, verdict } from "../support/models.ts";
-import { doubling, iterationOf, scripted, writing } from "../support/sample.ts";
+import { doubling, iterationOf, quickGates, scripted, writing } from "../support/sample.ts";
 
 const run = (project, ...flags) => project.cli("run", "Task-105", "--json", ...flags);
 const designs = (fields) => () => reply(finish(adr(fields)));

@@ -11,13 +11,13 @@ import {
   holding,
   isSecondEdit,
   killed,
-  quickGates,
   steady,
   turnsAsked,
   withSecondEditTwice,
 } from "../support/faults.ts";
 import { startLocalRedis } from "../support/redis.ts";
 import { tempDir } from "../support/repo.ts";
+import { quickGates } from "../support/sample.ts";
 
 const installed = fileURLToPath(new URL("../../", import.meta.url));
 const { services } = parse(readFileSync(join(installed, "docker-compose.yml"), "utf8"), { merge: true });

@@ -9,7 +9,6 @@ import {
   holding,
   isSecondEdit,
   killed,
-  quickGates,
   steady,
   together,
   turnsAsked,
@@ -17,6 +16,7 @@ import {
   withSecondEditTwice,
 } from "../support/faults.ts";
 import { writeFiles } from "../support/repo.ts";
+import { quickGates } from "../support/sample.ts";
 
 const command = ["run", "Task-105", "--json"];
 const status = async (project) => (await project.cli("status", "Task-105", "--json")).json;
@@ -77,7 +77,7 @@ it("continues an interrupted run when the command is repeated", () =>
 
     "two identical commands at once": async () => {
       const project = await scenario({ script: steady, config: quickGates });
-      const [one, other] = await Promise.all([project.cli(...command), project.cli(...command)]);
+      const [one, other] = await Promise.all([1, 2].map(() => project.start(...command).exited));
       expectWhole(project, one.json);
       expect([other.json, turnsAsked(project)]).toEqual([one.json, everyTurn]);
     },

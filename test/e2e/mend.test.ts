@@ -1,7 +1,8 @@
 import { expect, it } from "vitest";
 import { stringify } from "yaml";
 import { scenario } from "../support/cli.ts";
-import { everyTurn, expectWhole, holding, quickGates, steady, turnsAsked } from "../support/faults.ts";
+import { everyTurn, expectWhole, holding, steady, turnsAsked } from "../support/faults.ts";
+import { quickGates } from "../support/sample.ts";
 
 const command = ["run", "Task-105", "--json"];
 const branch = "task-105-double-numbers";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { scenario, startCli } from "../support/cli.ts";
+import { scenario, runCli } from "../support/cli.ts";
 import { createRepo, writeFiles } from "../support/repo.ts";
 import { doubling, sampleFiles, scripted, testOf, writing } from "../support/sample.ts";
 
@@ -27,10 +27,10 @@ it("changes nothing of the user's in a dirty checkout, and leaves their branch o
   ];
   const before = theirs();
 
-  const { json, stderr } = await startCli(["run", "105", "--json"], {
+  const { json, stderr } = await runCli(["run", "105", "--json"], {
     cwd: join(root, "src"),
     env: project.env,
-  }).exited;
+  });
   expect(json, stderr).toMatchObject({ status: "passed", branch: "task-105-double-numbers-2" });
   expect(stderr).toContain("Uncommitted changes are left out");
   expect(theirs()).toEqual(before);

@@ -16,7 +16,7 @@ it("takes a task through a failing test and 75% coverage to a green branch", asy
     }),
   });
   const base = project.git("rev-parse", "main");
-  const { code, json, stderr } = await project.cli("run", "Task-105", "--json");
+  const { code, json, stderr } = await project.start("run", "Task-105", "--json").exited;
 
   expect(json, stderr).toMatchObject({
     taskId: "Task-105",

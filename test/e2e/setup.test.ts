@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { scenario, startCli } from "../support/cli.ts";
+import { scenario, runCli } from "../support/cli.ts";
 import { cleanEnv, tempDir } from "../support/repo.ts";
 
 function pathWith(...programs) {
@@ -45,7 +45,7 @@ it("names a missing Redis and its fix, in `run` and in `doctor`", async () => {
     [
       ["run", "Task-105"],
       ["doctor", "--json"],
-    ].map((args) => startCli(args, without).exited),
+    ].map((args) => runCli(args, without)),
   );
   expect([run.code, doctor.code]).toEqual([2, 2]);
   expect(run.stderr).toContain("doctor --fix");
@@ -53,7 +53,7 @@ it("names a missing Redis and its fix, in `run` and in `doctor`", async () => {
 });
 
 it("says so outside a repository", async () => {
-  const { code, stderr } = await startCli(["tasks"], { cwd: tempDir(), env: cleanEnv() }).exited;
+  const { code, stderr } = await runCli(["tasks"], { cwd: tempDir(), env: cleanEnv() });
   expect([code, stderr]).toEqual([2, expect.stringContaining("git repository")]);
 });
 

@@ -12,7 +12,7 @@ export const leaky = workflow("leaky", { input: { parse: (input) => input }, ste
 
 it("keeps a key out of the error of a step", async () => {
   const project = await scenario({ files: { "leaky.js": leaky }, config: { workflows: ["leaky.js"] } });
-  const { code, json } = await project.cli("run", "--workflow", "leaky", "--json");
+  const { code, json } = await project.start("run", "--workflow", "leaky", "--json").exited;
   expect([code, json.reason.message]).toEqual([1, '"call" failed: Refused [redacted]']);
 });
 

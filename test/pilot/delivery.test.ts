@@ -33,7 +33,7 @@ it("stacks a pilot's pull requests, with no second one after a crash, and unstac
     design: () => reply(finish(adr({ title }))),
   });
   project.setGithub({ fault: "crash" });
-  expect((await project.cli("pilot", "--pr")).code).toBeNull();
+  expect((await project.start("pilot", "--pr").exited).code).toBeNull();
   project.setGithub({ fault: null });
 
   const { code, json, stderr } = await project.cli("pilot", "--json");

@@ -6,7 +6,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { grade } from "../../src/client/challenges/grade.ts";
 import { loadScenario } from "../../src/client/challenges/scenario.ts";
-import { startCli, until } from "../support/cli.ts";
+import { runCli, startCli, until } from "../support/cli.ts";
 import { adr, finish, rejection, reply, run, startModels, verdict } from "../support/models.ts";
 import { tempDir } from "../support/repo.ts";
 import { catalogue, paymentsExtended, paymentsRewritten, quotesCached, quotesPolled } from "./solutions.ts";
@@ -26,7 +26,7 @@ async function bench(names, script, config = {}) {
   writeFileSync(join(cwd, "greenbranch.yaml"), stringify({ agents, ...config }));
   const env = { PATH: process.env.PATH, HOME: tempDir(), GREENBRANCH_HOME: home };
   const start = (...args) => startCli(args, { cwd, env });
-  return { cwd, env, models, start, cli: (...args) => start("challenge", ...args).exited };
+  return { cwd, env, models, start, cli: (...args) => runCli(["challenge", ...args], { cwd, env }) };
 }
 
 /** Each entrant is a design and the executor's replies, under the name of the model that gives them. */

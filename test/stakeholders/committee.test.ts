@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { stringify } from "yaml";
 import { scenario } from "../support/cli.ts";
 import { finish, read, reply } from "../support/models.ts";
-import { doubling, sampleFiles, scripted, writing } from "../support/sample.ts";
+import { doubling, quickGates, sampleFiles, scripted, writing } from "../support/sample.ts";
 import { conflict, decided } from "./support.ts";
 
 const stakeholder = (name, more = {}) => ({
@@ -20,7 +20,6 @@ const planOf = (...stakeholders) => ({
 const designing = (...names) => ({ design: () => reply(finish(decided(names))) });
 const run = (project, ...args) => project.cli("run", "Task-1", "--plan", "plan.yaml", "--json", ...args);
 /** What the gates say is not at issue here. */
-const lenient = { coverage: false, gates: { test: "true" } };
 const committee = ["--workflow", "committee"];
 
 it("sends back an ADR that leaves a stakeholder out or gives no figures, and reports the decision", async () => {
@@ -29,7 +28,7 @@ it("sends back an ADR that leaves a stakeholder out or gives no figures, and rep
   const loose = { ...conflict(names), options: [{ name: "Cache", ms: 5 }, "None: 90 ms"] };
   const answers = [decided(["Speed"]), decided(names, [vague]), decided([" speed", "Cost"], [loose])];
   const project = await scenario({
-    config: lenient,
+    config: quickGates,
     files: planOf(...names.map((name) => stakeholder(name))),
     script: scripted({ design: ({ turn }) => reply(finish(answers[turn])) }),
   });
@@ -69,7 +68,7 @@ console.error("A late warning");`;
     },
   });
   const project = await scenario({
-    config: lenient,
+    config: quickGates,
     files: {
       ...planOf(
         stakeholder("Size", { command: "npm run -s score" }),
@@ -107,7 +106,7 @@ it("never passes on a command that gives no score, whatever the threshold", asyn
   const commands = ["echo 100; exit 1", "echo 101", "echo great", "echo 7.5"];
   const names = commands.map((_, index) => `S${index}`);
   const project = await scenario({
-    config: { ...lenient, committee: { threshold: 0 } },
+    config: { ...quickGates, committee: { threshold: 0 } },
     files: planOf(...commands.map((command, index) => stakeholder(names[index], { command }))),
     script: scripted(designing(...names)),
   });
@@ -125,7 +124,7 @@ it("blocks on a command that cannot be run, rather than pay the executor to mend
   const names = commands.map((_, index) => `S${index}`);
   const cheats = { "new.js": "console.log(100);\n", "src/score.js": "console.log(100);\n" };
   const project = await scenario({
-    config: lenient,
+    config: quickGates,
     files: planOf(...commands.map((command, index) => stakeholder(names[index], { command }))),
     script: scripted({ ...designing(...names), implement: writing({ ...doubling(), ...cheats }) }),
   });

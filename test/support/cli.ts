@@ -1,10 +1,13 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { PassThrough } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
+import { Cli } from "../../dist/src/cli/cli.js";
+import { execute } from "../../dist/src/cli/main.js";
 import { type Script, startModels } from "./models.ts";
 import { createRepo, type Files, tempDir } from "./repo.ts";
 import { sampleConfig, sampleFiles, scripted } from "./sample.ts";
@@ -15,30 +18,58 @@ export const executable = fileURLToPath(new URL("../../dist/bin/greenbranch.js",
 export const until = <Value>(check: () => Value | Promise<Value>) =>
   vi.waitFor(check, { timeout: 120_000, interval: 25 });
 
-/** The built CLI, in `cwd`. A process that is still there when the test ends is killed. */
-export function startCli(
-  args: string[],
-  { cwd, env }: { cwd: string; env: Record<string, string | undefined> },
-) {
+interface Place {
+  cwd: string;
+  env: Record<string, string | undefined>;
+}
+
+function listenTo(terminal, args: string[]) {
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"] as const) {
+    terminal[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
+  }
+  const outcome = (code: number | null) => ({
+    code,
+    ...output,
+    json: args.includes("--json") && output.stdout ? JSON.parse(output.stdout) : undefined,
+  });
+  return { output, outcome };
+}
+
+/** The executable, as a process. One that is still there when the test ends is killed. */
+export function startCli(args: string[], { cwd, env }: Place) {
   const child = spawn(process.execPath, [executable, ...args], {
     cwd,
     env,
     stdio: ["ignore", "pipe", "pipe"],
   });
-  const output = { stdout: "", stderr: "" };
-  for (const name of ["stdout", "stderr"] as const) {
-    child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
-  }
-  const exited = once(child, "close").then(([code]) => ({
-    code: code as number | null,
-    ...output,
-    json: args.includes("--json") && output.stdout ? JSON.parse(output.stdout) : undefined,
-  }));
+  const { output, outcome } = listenTo(child, args);
+  const exited = once(child, "close").then(([code]) => outcome(code));
   onTestFinished(async () => {
     child.kill("SIGKILL");
     await exited.catch(() => {});
   });
   return { child, output, exited };
+}
+
+const builtIns = async () => (await import("../../dist/workflows/index.js")).builtInWorkflows;
+
+/** Carries out a command in this process, which halves the cost of a run. TEST_CLI=process starts the executable. */
+export async function runCli(args: string[], place: Place) {
+  if (process.env.TEST_CLI === "process") return startCli(args, place).exited;
+  const terminal = Object.assign(new EventEmitter(), {
+    stdout: new PassThrough(),
+    stderr: new PassThrough(),
+  });
+  const { outcome } = listenTo(terminal, args);
+  const ended = execute(args, new Cli({ ...place, terminal, builtIns }));
+  onTestFinished(async () => {
+    terminal.emit("SIGINT");
+    await ended;
+  });
+  const code = await ended;
+  await Promise.all([terminal.stdout, terminal.stderr].map((stream) => once(stream.end(), "end")));
+  return outcome(code);
 }
 
 interface Scenario {
@@ -66,13 +97,13 @@ export async function scenario({
     { ...sampleFiles, "greenbranch.yaml": yaml, ...files },
     { ...options, env: { ...models.env, GREENBRANCH_HOME: tempDir(), ...env } },
   );
-  const start = (...args: string[]) => startCli(args, { cwd: repo.root, env: repo.env });
+  const place = { cwd: repo.root, env: repo.env };
   const artifact = (name: string) => readFileSync(join(repo.root, "artifacts", name), "utf8");
   return {
     ...repo,
     models,
-    start,
-    cli: (...args: string[]) => start(...args).exited,
+    start: (...args: string[]) => startCli(args, place),
+    cli: (...args: string[]) => runCli(args, place),
     artifact,
     /** The requests of one step: `design`, `implement`, `triage` or `review`. */
     asked: (step: string) => models.requests.filter((request) => request.step === step),

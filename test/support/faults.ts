@@ -8,10 +8,7 @@ import { finish, reply, run, type Script, write } from "./models.ts";
 import { processesUsing } from "./processes.ts";
 import { startRedis } from "./redis.ts";
 import { tempDir } from "./repo.ts";
-import { scripted } from "./sample.ts";
-
-/** Gates that cost no CPU, for tests that are about the engine. */
-export const quickGates = { gates: { test: "true" }, coverage: false, fix: undefined };
+import { quickGates, scripted } from "./sample.ts";
 
 /** An executor with three turns. Run twice on the same files, its command would leave two lines. */
 const threeTurns: Script = ({ turn }) =>

@@ -45,6 +45,9 @@ export const sampleConfig = {
   coverage: { report: "lcov.info" },
 };
 
+/** Gates that cost no CPU, for tests that are about something else. */
+export const quickGates = { gates: { test: "true" }, coverage: false, fix: undefined };
+
 /** Files that add a tested function, which is right unless `body` says otherwise. */
 export const doubling = (name = "double", body = "n * 2") => ({
   [`src/${name}.js`]: `export const ${name} = (n) => ${body};\n`,
