@@ -1,5 +1,16 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
+
+const isLong = ({ moduleId }: TestSpecification) =>
+  /\/(demo|challenges|pilot|browser|crash)\.test\.ts$/.test(moduleId);
+
+/** A new clone knows no durations, and a long file that starts last leaves the other cores idle. */
+class LongFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    return (await super.sort(files)).toSorted((a, b) => Number(isLong(b)) - Number(isLong(a)));
+  }
+}
 
 export default defineConfig({
   test: {
@@ -11,6 +22,7 @@ export default defineConfig({
     server: { deps: { external: [/\/dist\//] } },
     // The tests mostly wait for processes of their own, so one worker a core would leave the cores idle.
     maxWorkers: Math.max(4, availableParallelism()),
+    sequence: { sequencer: LongFirst },
     // Deadlines only catch hangs: the tests run real servers, installs and gates on small machines.
     testTimeout: 600_000,
     hookTimeout: 180_000,

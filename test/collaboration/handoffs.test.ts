@@ -202,7 +202,7 @@ describe("to a configured agent", () => {
   });
 
   it("spends nothing until a worker runs, and nothing on what a person has taken", async () => {
-    const { handoffs, project, models, save, start, git } = await collaborating({
+    const { handoffs, project, models, save, begin, git } = await collaborating({
       config,
       script: ({ turn, toolResults }) =>
         turn === 0 ? reply(read("spec.md")) : delivering({ "answer.md": toolResults.join() }),
@@ -216,7 +216,7 @@ describe("to a configured agent", () => {
     expect([made.status, made.waitsFor, models.requests]).toEqual(["pending", "worker", []]);
     expect(statusOf((await project.engine.find(taken.id))!)).toBe("blocked");
 
-    start("worker");
+    begin("worker");
     expect(await handoffs.join([made.id])).toMatchObject([
       { status: "completed", deliverables: [{ name: "answer.md" }] },
     ]);

@@ -77,7 +77,7 @@ it("says why a run is not moving, in the API, the metrics and the terminal", asy
   const becomes = (sentence) =>
     until(async () => expect((await get("/runs/Task-105")).standstill?.sentence).toMatch(sentence));
 
-  project.start("run", "Task-105", "--no-worker");
+  project.begin("run", "Task-105", "--no-worker");
   await becomes(/^No worker serves the default queue/);
   expect((await project.cli("status", "Task-105")).stdout).toContain("No worker serves the default queue");
   await until(async () => {
@@ -89,13 +89,13 @@ it("says why a run is not moving, in the API, the metrics and the terminal", asy
   });
 
   await post("/queues/agent/pause");
-  project.start("worker");
+  project.begin("worker");
   await becomes(/^The agent queue was paused by ada \(dashboard\)/);
   const metrics = await (await ask("/metrics")).text();
   expect(metrics).toContain('greenbranch_queue_paused{queue="agent"} 1\n');
   expect(metrics).toContain('greenbranch_queue_jobs{queue="agent",state="waiting"} 1\n');
   expect(project.models.requests).toEqual([]);
-  const watching = project.start("status", "--watch");
+  const watching = project.begin("status", "--watch");
   await until(() => expect(watching.output.stderr).toMatch(/agent .* paused by ada/));
 
   await project.cli("queue", "resume", "agent");

@@ -92,7 +92,7 @@ it("shows why a run failed, empties the inbox, pauses a queue by keyboard, and s
       }),
     }),
   });
-  const first = await serve(project);
+  const first = await serve(project, { launch: project.start });
   const { page, faults } = await browse(first.url);
   await confirm(page, "Run task", { Task: "Task-105", "Iteration limit": "1" });
   await status(page, "failed");
@@ -123,7 +123,7 @@ it("shows why a run failed, empties the inbox, pauses a queue by keyboard, and s
   first.child.kill("SIGKILL");
   await page.getByText("Reconnecting").waitFor();
   await project.cli("queue", "resume", "gate");
-  await serve(project, first.url.port);
+  await serve(project, { port: first.url.port });
   await page.getByText("Resumed the gate queue").waitFor();
 
   await button(page, "Inspect jobs").click();

@@ -3,11 +3,9 @@ import { onTestFinished } from "vitest";
 import { findChromium } from "../../scripts/browser.js";
 import { until } from "../support/cli.ts";
 
-/** For tests in which what the gates say is not at issue. */
-
 /** `greenbranch dashboard` in a scenario, and a client of its API. */
-export async function serve(project, port = "0") {
-  const process = project.start("dashboard", "--port", port);
+export async function serve(project, { port = "0", launch = project.begin } = {}) {
+  const process = launch("dashboard", "--port", port);
   // The background workers that its actions start end with their runs.
   onTestFinished(() => project.cli("stop"));
   const url = await until(() => new URL(/^.*(?=\n)/.exec(process.output.stdout)![0]));

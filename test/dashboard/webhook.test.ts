@@ -59,7 +59,7 @@ it("holds up no run, and sends again what a killed process left unanswered", asy
   run.child.kill("SIGKILL");
   expect((await project.cli("status", "Task-105", "--json")).json.status).toBe("passed");
 
-  project.start("worker");
+  project.begin("worker");
   await until(() => expect(posts).toHaveLength(2));
   expect(posts[1]).toEqual({ ...posts[0], event: "run.passed" });
 });

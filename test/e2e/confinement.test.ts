@@ -135,7 +135,7 @@ it("lets no key or .env value reach a prompt, log, journal, artifact or commit, 
 });
 
 /** A change whose test leaves a detached process behind, which holds a connection for as long as it lives. */
-async function lingering(timeout: string) {
+async function lingering(timeout: string, how: "start" | "begin" = "begin") {
   const server = createServer();
   const port = await listen(server);
   const stay = `require("net").connect(${port}, "127.0.0.1")`;
@@ -152,7 +152,7 @@ async function lingering(timeout: string) {
     }),
   });
   const connected = once(server, "connection");
-  const running = project.start("run", "Task-105", "--max-iterations", "1", "--json");
+  const running = project[how]("run", "Task-105", "--max-iterations", "1", "--json");
   const [socket] = await connected;
   return { project, running, ended: once(socket.resume(), "close") };
 }
@@ -176,7 +176,7 @@ it("ends a gate's whole tree when the run is cancelled", async () => {
 });
 
 it("ends a gate's whole tree when the worker is killed", async () => {
-  const { project, running, ended } = await lingering("10m");
+  const { project, running, ended } = await lingering("10m", "start");
   running.child.kill("SIGKILL");
   await ended;
   expect((await project.cli("cancel", "Task-105", "--json")).json.status).toBe("cancelled");

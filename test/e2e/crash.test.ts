@@ -88,9 +88,9 @@ it("rides out dead, frozen and slow workers, and a Redis that goes away", () =>
       const gate = hangingGate();
       const project = await scenario({ script: steady, config: gate.config });
       const first = project.start("worker");
-      const follower = project.start(...command, "--no-worker");
+      const follower = project.begin(...command, "--no-worker");
       await gate.reached(project);
-      await untilReady(project.start("worker"));
+      await untilReady(project.begin("worker"));
       await killed(first);
       expectWhole(project, (await follower.exited).json);
       expect(turnsAsked(project)).toEqual(everyTurn);
@@ -110,13 +110,13 @@ it("rides out dead, frozen and slow workers, and a Redis that goes away", () =>
       };
       const project = await scenario({ script, config: quickGates, env: redis.env });
       const frozen = project.start("worker");
-      project.start(...command, "--no-worker");
+      project.begin(...command, "--no-worker");
       await call.reached;
       frozen.child.kill("SIGSTOP");
       call.release();
 
       // Its job's lock lapses and the other worker is given the job, but leaves the step alone.
-      const successor = project.start(...command);
+      const successor = project.begin(...command);
       const [queue] = await admin.keys("*:queue:agent:active");
       await until(async () => expect(await admin.exists(queue)).toBe(0));
       expect(turnsAsked(project)).toEqual(everyTurn.slice(0, 3));
@@ -139,7 +139,7 @@ it("rides out dead, frozen and slow workers, and a Redis that goes away", () =>
       const project = await scenario({ script: call.script, config: quickGates, env: redis.env });
       const running = project.start(...command);
       await call.reached;
-      await untilReady(project.start("worker"));
+      await untilReady(project.begin("worker"));
       await redis.kill();
       call.release();
       expect(await project.cli("status")).toMatchObject({
@@ -158,7 +158,7 @@ it("rides out dead, frozen and slow workers, and a Redis that goes away", () =>
       const admin = adminOf(redis);
       const call = holding(steady, isSecondEdit);
       const project = await scenario({ script: call.script, config: quickGates, env: redis.env });
-      const running = project.start(...command);
+      const running = project.begin(...command);
       await call.reached;
       await admin.config("SET", "maxmemory", "1");
       call.release();

@@ -134,9 +134,15 @@ describe("repairs", () => {
 });
 
 describe("limits", () => {
+  const oneTest = {
+    ...quickGates,
+    gates: { test: "test ! -f test/double.test.js || node test/double.test.js" },
+  };
+
   it("stops at the complexity's limit, keeps the branch, and passes on the last iteration of a higher one", async () => {
     const implement = (request) => (iterationOf(request) < 4 ? alwaysWrong : writing(doubling()))(request);
     const project = await scenario({
+      config: oneTest,
       script: scripted({ design: designs({ complexity: "low" }), implement }),
     });
     const { code, json } = await run(project);
@@ -153,7 +159,7 @@ describe("limits", () => {
   });
 
   it("ends after five iterations without progress, whatever the limit", async () => {
-    const project = await scenario({ script: scripted({ implement: alwaysWrong }) });
+    const project = await scenario({ config: oneTest, script: scripted({ implement: alwaysWrong }) });
     const { json } = await run(project, "--max-iterations", "20");
     expect([json.reason.code, json.iterations.length]).toEqual(["no-progress", 6]);
   });

@@ -66,7 +66,7 @@ it("runs on the Compose file's services, each with its own clone, and outlives t
 
   // The base is a commit that only the submitting machine has.
   project.commit({ "unpushed.txt": "" });
-  const follower = project.start("run", "Task-105", "--json", "--no-worker");
+  const follower = project.begin("run", "Task-105", "--json", "--no-worker");
   await Promise.race([call.reached, follower.exited.then(({ stderr }) => expect.fail(stderr))]);
   await killed(lost);
   rmSync(lost.folder, { recursive: true });

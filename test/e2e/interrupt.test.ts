@@ -22,10 +22,10 @@ const command = ["run", "Task-105", "--json"];
 const status = async (project) => (await project.cli("status", "Task-105", "--json")).json;
 
 /** A run whose executor waits for the answer to its second turn. */
-async function inModelCall(...flags: string[]) {
+async function inModelCall(how: "start" | "begin" = "start") {
   const call = holding(steady, isSecondEdit);
   const project = await scenario({ script: call.script, config: quickGates });
-  const running = project.start(...command, ...flags);
+  const running = project[how](...command);
   await call.reached;
   return { project, running, answer: call.release };
 }
@@ -86,7 +86,7 @@ it("continues an interrupted run when the command is repeated", () =>
 it("obeys the control commands", () =>
   together({
     "pause keeps the reply in flight, and resume leaves no process": async () => {
-      const { project, running, answer } = await inModelCall();
+      const { project, running, answer } = await inModelCall("begin");
       await project.cli("pause", "Task-105");
       answer();
       expect(await running.exited).toMatchObject({ code: 3, json: { status: "paused" } });
@@ -111,7 +111,7 @@ it("obeys the control commands", () =>
     },
 
     "cancel ends a call, and --retry goes on from it": async () => {
-      const { project, running } = await inModelCall();
+      const { project, running } = await inModelCall("begin");
       await project.cli("cancel", "Task-105");
       expect(await running.exited).toMatchObject({ code: 1, json: { status: "cancelled" } });
       expectWhole(project, (await project.cli(...command, "--retry")).json);
@@ -119,7 +119,7 @@ it("obeys the control commands", () =>
     },
 
     "--fresh replaces a run that is under way": async () => {
-      const { project, running } = await inModelCall();
+      const { project, running } = await inModelCall("begin");
       const { json } = await project.cli(...command, "--fresh");
       expectWhole(project, json);
       expect(json.branch).toBe("task-105-double-numbers-2");

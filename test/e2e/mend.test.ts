@@ -39,7 +39,7 @@ it("adopts a commit made by hand, while its branch is still checked out", async 
 it("never moves a branch under a person, and takes in what they commit meanwhile", async () => {
   const review = holding(steady, ({ step }) => step === "review");
   const project = await scenario({ script: review.script, config: quickGates });
-  const running = project.start(...command);
+  const running = project.begin(...command);
   await review.reached;
   project.git("switch", branch);
   review.release();

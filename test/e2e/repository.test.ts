@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { scenario, runCli } from "../support/cli.ts";
 import { createRepo, writeFiles } from "../support/repo.ts";
-import { doubling, sampleFiles, scripted, testOf, writing } from "../support/sample.ts";
+import { doubling, quickGates, sampleFiles, scripted, testOf, writing } from "../support/sample.ts";
 
 const under = (folder, files) =>
   Object.fromEntries(Object.entries<string>(files).map(([path, text]) => [`${folder}/${path}`, text]));
@@ -61,8 +61,9 @@ it("gates a sub-project whose tests use a submodule", async () => {
 });
 
 it("keeps the runs of two repositories apart in one home", async () => {
-  const first = await scenario();
+  const first = await scenario({ config: quickGates });
   const second = await scenario({
+    config: quickGates,
     env: { GREENBRANCH_HOME: first.env.GREENBRANCH_HOME },
     script: scripted({ implement: writing(doubling("twice")) }),
   });

@@ -161,7 +161,7 @@ it("takes over a task's unfinished run, and can be stopped, resumed in the backg
   alone.child.kill("SIGINT");
   const { json: interrupted } = await alone.exited;
 
-  const pilot = project.start("pilot", "--json");
+  const pilot = project.begin("pilot", "--json");
   await until(() => expect(project.asked("review")).toHaveLength(2));
   await project.cli("stop");
   const { code, json } = await pilot.exited;

@@ -16,7 +16,7 @@ export const executable = fileURLToPath(new URL("../../dist/bin/greenbranch.js",
 
 /** Waits for a condition. The deadline only catches hangs. */
 export const until = <Value>(check: () => Value | Promise<Value>) =>
-  vi.waitFor(check, { timeout: 120_000, interval: 25 });
+  vi.waitFor(check, { timeout: 120_000, interval: 75 });
 
 interface Place {
   cwd: string;
@@ -54,23 +54,26 @@ export function startCli(args: string[], { cwd, env }: Place) {
 
 const builtIns = async () => (await import("../../dist/workflows/index.js")).builtInWorkflows;
 
-/** Carries out a command in this process, which halves the cost of a run. TEST_CLI=process starts the executable. */
-export async function runCli(args: string[], place: Place) {
-  if (process.env.TEST_CLI === "process") return startCli(args, place).exited;
+/** A command in this process, which halves the cost of a run. TEST_CLI=process starts the executable. */
+export function beginCli(args: string[], place: Place) {
+  if (process.env.TEST_CLI === "process") return startCli(args, place);
   const terminal = Object.assign(new EventEmitter(), {
     stdout: new PassThrough(),
     stderr: new PassThrough(),
   });
-  const { outcome } = listenTo(terminal, args);
-  const ended = execute(args, new Cli({ ...place, terminal, builtIns }));
+  const { output, outcome } = listenTo(terminal, args);
+  const exited = execute(args, new Cli({ ...place, terminal, builtIns })).then(async (code) => {
+    await Promise.all([terminal.stdout, terminal.stderr].map((stream) => once(stream.end(), "end")));
+    return outcome(code);
+  });
   onTestFinished(async () => {
     terminal.emit("SIGINT");
-    await ended;
+    await exited;
   });
-  const code = await ended;
-  await Promise.all([terminal.stdout, terminal.stderr].map((stream) => once(stream.end(), "end")));
-  return outcome(code);
+  return { output, exited };
 }
+
+export const runCli = (args: string[], place: Place) => beginCli(args, place).exited;
 
 interface Scenario {
   script?: Script;
@@ -103,6 +106,7 @@ export async function scenario({
     ...repo,
     models,
     start: (...args: string[]) => startCli(args, place),
+    begin: (...args: string[]) => beginCli(args, place),
     cli: (...args: string[]) => runCli(args, place),
     artifact,
     /** The requests of one step: `design`, `implement`, `triage` or `review`. */

@@ -75,6 +75,10 @@ export function writeFiles(root: string, files: Files): void {
   }
 }
 
+const GIT_SETTINGS = ["user.name=Test", "user.email=test@example.com", "maintenance.auto=false"].flatMap(
+  (setting) => ["-c", setting],
+);
+
 /** A repository with one commit. Like a new machine, it has no git identity: only its own commits get one. */
 export function createRepo(
   files: Files,
@@ -84,20 +88,23 @@ export function createRepo(
   const env = cleanEnv(options.env);
   mkdirSync(root);
   const git = (...args: string[]) =>
-    execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], {
+    execFileSync("git", [...GIT_SETTINGS, ...args], {
       cwd: root,
       env,
       encoding: "utf8",
       stdio: "pipe",
     }).trim();
-  const commit = (changed: Files, message = "Change files") => {
+  const record = (changed: Files, message: string) => {
     writeFiles(root, changed);
     git("add", "--all");
     git("commit", "--quiet", "--allow-empty", "--message", message);
+  };
+  const commit = (changed: Files, message = "Change files") => {
+    record(changed, message);
     return git("rev-parse", "HEAD");
   };
   git("init", "--quiet", "--initial-branch", options.branch ?? "main");
-  commit(files, "Start");
+  record(files, "Start");
   return { root, env, git, commit };
 }
 
