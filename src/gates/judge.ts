@@ -69,7 +69,11 @@ export async function judge(request: JudgeRequest): Promise<Verdict> {
     });
     outcome = quick ?? (await withTrial((trial) => runAll(trial, new Map(), record)));
   }
-  const findings = unaccepted([...weakening, ...outcome.findings], acceptedFindings);
+  // A syntax error is the gates' to report. Syntax that only we cannot read could hide any weakening.
+  const standing = weakening.filter(
+    ({ kind }) => kind !== "test-unreadable" || gates.every(({ passed }) => passed),
+  );
+  const findings = unaccepted([...standing, ...outcome.findings], acceptedFindings);
   return verdictOf({ ...outcome, gates, findings });
 }
 

@@ -47,6 +47,7 @@ export interface Finding {
     | "gate-config"
     | "test-deleted"
     | "test-skipped"
+    | "test-unreadable"
     | "assertion-removed"
     | "suppression"
     | "fewer-tests";

@@ -73,6 +73,17 @@ describe("judge", () => {
     expect(none.findings).toMatchObject([{ kind: "test-deleted" }]);
   });
 
+  test("a test file that cannot be parsed is a finding only where the gates accept it", async () => {
+    const { verdictFor } = await project(SHOP);
+    const emptied = (code) => ({ "test/math.test.js": testFile(`test("adds", () => {});\n${code}`) });
+    expect(await verdictFor({ ...BROKEN, ...emptied('() => import.source("node:fs");') })).toMatchObject({
+      passed: false,
+      gates: [{ passed: true }],
+      findings: [{ kind: "test-unreadable", file: "test/math.test.js" }],
+    });
+    expect(await verdictFor(emptied("{"))).toMatchObject({ class: "tactical", findings: [] });
+  });
+
   test("a gate that rewrites a tracked file does not pass, and its by-products stay out of the tree", async () => {
     const gates = { lint: "echo log > lint.log; tr -d '\\r' < notes.txt > clean; cp clean notes.txt" };
     const { verdictFor, repo } = await project({ "notes.txt": "a\n" }, { gates });

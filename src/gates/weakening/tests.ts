@@ -15,10 +15,7 @@ type Side = ReturnType<typeof sideOf>;
  * over all changed files, so whatever has only moved finds its partner.
  */
 export function weakenedTests(changes: readonly SourceChange[]): Evidence[] {
-  // A syntax error is for the gates to report, but a file that has grown too large to read would pass them.
-  const readable = changes.filter(
-    ({ before, after }) => before.outline && (after.outline || after.text.length > MAX_SOURCE_LENGTH),
-  );
+  const readable = changes.filter((change) => change.before.outline && !becameUnreadable(change));
   const before = sideOf(readable, "before");
   const after = sideOf(readable, "after");
   const original = undoRenames(changes);
@@ -58,7 +55,20 @@ export function weakenedTests(changes: readonly SourceChange[]): Evidence[] {
         message: `This expectation was removed, changed or disabled: ${excerpt(source.text.slice(tokens[0]?.start, tokens.at(-1)?.end))}`,
       })),
     ...newSkips(before, after),
+    ...changes.filter(becameUnreadable).map(({ after: { path, text } }): Evidence => ({
+      kind: "test-unreadable",
+      file: path,
+      line: null,
+      identity: text,
+      message: "This file can no longer be parsed, so its tests cannot be compared. Use standard syntax.",
+    })),
   ];
+}
+
+/** A file that has grown too large is not among these: its tests count as deleted. */
+function becameUnreadable({ before, after }: SourceChange): boolean {
+  const { tests = [], assertions = [] } = before.outline ?? {};
+  return tests.length + assertions.length > 0 && !after.outline && after.text.length <= MAX_SOURCE_LENGTH;
 }
 
 function sideOf(changes: readonly SourceChange[], side: keyof SourceChange) {
