@@ -33,7 +33,7 @@ export function bundleExecutable() {
     ssr: { noExternal: true, external: ["jiti", "@bull-board/api", "@bull-board/hono"] },
     build: {
       ssr: "bin/launch.ts",
-      target: "node20.19",
+      target: "node26",
       outDir: "dist/bin",
       emptyOutDir: false,
       license: { fileName: "LICENSES.md" },

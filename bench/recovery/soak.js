@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { submitTask } from "../../dist/src/client/submit.js";
 import { isSettled, statusOf } from "../../dist/src/core/state.js";
 import { audit } from "./audit.js";
@@ -75,7 +75,7 @@ async function feed({ project }, runs, progress) {
 async function causeFaults(site, count, due) {
   const choices = FAULTS.flatMap((fault) => Array(fault.weight).fill(fault));
   const draw = fc.record({ fault: fc.constantFrom(...choices), victim: fc.nat(), delayMs: fc.nat(1000) });
-  const plan = fc.sample(fc.noBias(draw), { seed: SEED, numRuns: count });
+  const plan = await fc.sample(fc.noBias(draw), { seed: SEED, numRuns: count });
   const caused = Object.fromEntries(FAULTS.map(({ kind }) => [kind, 0]));
   const thawing = [];
   const awake = () =>

@@ -11,6 +11,8 @@ import { dataOf, since } from "./transcript.ts";
 const MAX_OUTPUT_TOKENS = 32_000;
 /** Local servers refuse a limit that is larger than their context. */
 const MAX_COMPATIBLE_OUTPUT_TOKENS = 8192;
+/** For a longer reply the SDK sends the conversation again, which the reserve would not cover. */
+const MAX_GEMINI_OUTPUT_TOKENS = 65_536;
 /** With less room than this, a reply would too often be cut off and wasted. */
 const MIN_OUTPUT_TOKENS = 4096;
 /** Covers the instructions for tool use that a provider adds by itself. */
@@ -76,7 +78,8 @@ function inputBound(facts: readonly Fact[], model: string, question: Question): 
 
 function outputRange(facts: readonly Fact[], model: ModelSettings): { least: number; most: number } {
   const usual = model.provider === "openai-compatible" ? MAX_COMPATIBLE_OUTPUT_TOKENS : MAX_OUTPUT_TOKENS;
-  const most = model.maxOutputTokens ?? usual;
+  const ceiling = model.provider === "google" ? MAX_GEMINI_OUTPUT_TOKENS : Infinity;
+  const most = Math.min(model.maxOutputTokens ?? usual, ceiling);
   // After a reply was cut off, a still smaller limit would only buy another useless one.
   const cut = dataOf(since(facts, Replied), ModelCall).findLast((call) => call.outcome === "length");
   return { least: Math.min(most, Math.max(MIN_OUTPUT_TOKENS, (cut?.outputTokens ?? 0) * 2)), most };

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { finish, read, reply } from "../support/models.ts";
 import { claude, gemini, inOrder, setUp } from "./harness.ts";
@@ -36,6 +36,12 @@ test("a small cap lowers the output limit, blocks with its figures, and can be r
   expect(requests[1]).toMatchObject({ provider: "google", turn: 1, maxOutputTokens: 32_000 });
 });
 
+test("Gemini is asked for no more than one request gives", async () => {
+  const { runAs, requests } = await setUp(() => reply(finish()));
+  await runAs({ ...gemini, maxOutputTokens: 500_000 });
+  expect(requests).toMatchObject([{ maxOutputTokens: 65_536 }]);
+});
+
 test("a reply with no usage is charged its worst case", async () => {
   const { runAs } = await setUp(() => ({ calls: [finish()], usage: null }));
   const { calls } = await runAs({ ...gemini, price: { input: 0, output: 10 }, maxOutputTokens: 5000 });
@@ -58,7 +64,7 @@ test("the dearest bill that a provider could send never passes the cap", async (
     fault: fc.constantFrom(undefined, undefined, undefined, "cut", "length"),
     path: fc.constantFrom("a.txt", "big.txt"),
   });
-  const property = fc.asyncProperty(
+  const property = fc.property(
     fc.integer({ min: 5, max: 300 }),
     fc.array(turn, { minLength: 8 }),
     async (cents, turns) => {

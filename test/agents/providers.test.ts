@@ -172,10 +172,10 @@ test("Anthropic is asked to cache, and OpenAI not to store", async () => {
   expect(openai.body).toMatchObject({ store: false, tools: [{ strict: false }] });
 });
 
-test("Gemini is told of numeric bounds in words", async () => {
+test("Gemini is told of numeric bounds", async () => {
   const [{ body }] = (await ask("google", reply())).requests;
-  const { limit } = body.tools[0].functionDeclarations[0].parameters.properties;
-  expect(limit.description).toBe("How many lines to show. Minimum: 1.");
+  const { limit } = body.tools[0].functionDeclarations[0].parametersJsonSchema.properties;
+  expect(limit.minimum).toBe(1);
 });
 
 test("goes through a proxy unless the model is on loopback, and is not charged when it refuses", async () => {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { replaceOnce } from "../../src/agents/tools/replace.ts";
 
@@ -58,9 +58,9 @@ test.each([
   expect(() => replaceOnce(text, oldText, newText)).toThrow(message);
 });
 
-test("changes nothing outside the match, whatever the line endings", () => {
+test("changes nothing outside the match, whatever the line endings", async () => {
   const surroundings = fc.string({ unit: fc.constantFrom("a", " ", "\n", "\r\n", "é", "😀", "$") });
-  fc.assert(
+  await fc.assert(
     fc.property(surroundings, surroundings, fc.constantFrom("\n", "\r\n"), (before, after, ending) => {
       const { text } = replaceOnce(`${before}X${ending}Y${after}`, "X\nY", "P\nQ\nR");
       expect(text).toBe(`${before}P${ending}Q${ending}R${after}`);

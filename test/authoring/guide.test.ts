@@ -18,7 +18,7 @@ const examples = Object.fromEntries(
 
 const compilerOptions = {
   module: "nodenext",
-  target: "es2023",
+  target: "es2026",
   types: ["node"],
   strict: true,
   declaration: true,

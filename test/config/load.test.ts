@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { format } from "oxfmt";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
@@ -119,7 +119,7 @@ describe("loadConfig", () => {
     );
     const root = tempDir();
     await fc.assert(
-      fc.asyncProperty(fc.array(piece, { maxLength: 14 }), async (pieces) => {
+      fc.property(fc.array(piece, { maxLength: 14 }), async (pieces) => {
         writeFiles(root, { "greenbranch.yaml": pieces.join("") });
         const result = await loadConfig(root).catch((error) => error);
         expect(result instanceof Error && !(result instanceof SetupError)).toBe(false);

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Redis } from "ioredis";
 import { expect, it, onTestFinished } from "vitest";
 import { scenario, startCli, until } from "../support/cli.ts";
@@ -61,7 +61,10 @@ it("goes on after kill -9 at any write, with every repository on one Redis", asy
     await untilNoProcess(project);
   };
   const anywhere = fc.record({ nth: fc.integer({ min: 2, max: 35 }), delivered: fc.boolean() });
-  const seeded = fc.sample(fc.noBias(anywhere), { seed: Number(process.env.CRASH_SEED ?? 1), numRuns: 2 });
+  const seeded = await fc.sample(fc.noBias(anywhere), {
+    seed: Number(process.env.CRASH_SEED ?? 1),
+    numRuns: 2,
+  });
 
   await together({
     "between a reply and its tools": killedAt({ text: '"agent.reply"', nth: 3, delivered: true }),

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { classify } from "../../src/gates/classify.ts";
 import { signOf, unfoundPackages } from "../../src/gates/environment.ts";
@@ -120,8 +120,8 @@ describe("properties", () => {
   const singlePackage = anyCase.filter(({ name }) => !/^(pnpm|turbo|npm)-/.test(name));
   const folder = fc.stringMatching(/^[a-zé]{1,6}( [a-z]{1,4})?$/);
 
-  test("line endings and colour change nothing", () => {
-    fc.assert(
+  test("line endings and colour change nothing", async () => {
+    await fc.assert(
       fc.property(anyCase, fc.constantFrom("\r\n", "\u001b[0m\n\u001b[31m"), (entry, ending) => {
         expect(read(entry, entry.output.replaceAll("\n", ending)).problems).toEqual(read(entry).problems);
       }),
@@ -129,8 +129,8 @@ describe("properties", () => {
     );
   });
 
-  test("paths are relative to the repository, wherever the checkout and the sub-project lie", () => {
-    fc.assert(
+  test("paths are relative to the repository, wherever the checkout and the sub-project lie", async () => {
+    await fc.assert(
       fc.property(singlePackage, folder, folder, (entry, home, directory) => {
         const root = `/${home}/tree`;
         const files = filesOf(entry).map((file) => `${directory}/${file}`);
@@ -147,8 +147,8 @@ describe("properties", () => {
     );
   });
 
-  test("packages whose lines are prefixed and interleaved keep their own diagnostics", () => {
-    fc.assert(
+  test("packages whose lines are prefixed and interleaved keep their own diagnostics", async () => {
+    await fc.assert(
       fc.property(singlePackage, singlePackage, (first, second) => {
         const streams = Object.entries({ "apps/a": first, "apps/b": second }).map(([name, entry]) => ({
           files: filesOf(entry).map((file) => `${name}/${file}`),
@@ -173,11 +173,11 @@ describe("properties", () => {
     );
   });
 
-  test("two tools in one output give the diagnostics of both", () => {
+  test("two tools in one output give the diagnostics of both", async () => {
     const tool = ({ name }) => /^[a-z]+/.exec(name)[0];
     const failing = singlePackage.filter(({ name }) => name !== "oxlint-unused-import");
     const keys = (problems) => problems.map(({ file, line, code }) => `${file}:${line} ${code}`);
-    fc.assert(
+    await fc.assert(
       fc.property(failing, failing, (first, second) => {
         fc.pre(tool(first) !== tool(second));
         const both = runOf(first.output + second.output, { files: [...filesOf(first), ...filesOf(second)] });
@@ -188,7 +188,7 @@ describe("properties", () => {
     );
   });
 
-  test("shuffled, cut and garbled output never throws or names a file outside the repository", () => {
+  test("shuffled, cut and garbled output never throws or names a file outside the repository", async () => {
     const realLine = fc.constantFrom(...CASES.flatMap(({ output }) => output.split("\n")));
     const garbled = fc
       .tuple(
@@ -197,7 +197,7 @@ describe("properties", () => {
         fc.oneof(fc.string({ unit: "binary" }), fc.constantFrom("../../", "%", "/")),
       )
       .map(([line, at, noise]) => line.slice(0, at) + noise + line.slice(at));
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(fc.oneof(realLine, garbled), { minLength: 40, maxLength: 120 }), (lines) => {
         const run = runOf(lines.join("\n"));
         const { diagnostics } = failedResult(run, { ...classify(run), note: signOf(run)?.note });

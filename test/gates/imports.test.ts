@@ -49,6 +49,7 @@ it("catches every form of import", async () => {
     ["await import(`c-pkg`);", "unknown-package"],
     ['import d = require("d-pkg");', "unknown-package"],
     ['type E = import("e-pkg").E;', "unknown-package"],
+    ['import f from "f-pkg" assert { "type": "json" };', "unknown-package"],
     ['import "./cart.js";', "missing-file"],
     ['import "./Sum.ts";', "missing-file"],
     ['import "./style.css?inline";', "missing-file"],

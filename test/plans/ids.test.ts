@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { branchName, fileStem, taskKey } from "../../src/plans/ids.ts";
 import { inDependencyOrder } from "../../src/plans/order.ts";
@@ -25,22 +25,22 @@ describe("ids", () => {
     expect([fileStem(id), branchName({ id, title })]).toEqual([stem, branch]);
   });
 
-  test("stems are short, safe and distinct for distinct ids", () => {
+  test("stems are short, safe and distinct for distinct ids", async () => {
     const property = fc.property(anyText, fc.nat(), (id, number) => {
       expect(fileStem(id)).toMatch(/^[\p{L}\p{M}\p{N}_]+$/u);
       expect(Buffer.byteLength(fileStem(id))).toBeLessThan(100);
       expect(fileStem(`${id}-${number}`)).not.toBe(fileStem(`${id}-${number + 1}`));
     });
-    fc.assert(property, { seed: 4 });
+    await fc.assert(property, { seed: 4 });
   });
 
-  test("git accepts every branch name", () => {
+  test("git accepts every branch name", async () => {
     const property = fc.property(anyText, anyText, (id, title) => {
       const name = branchName({ id, title });
       expect(Buffer.byteLength(name)).toBeLessThan(200);
       expect(spawnSync("git", ["check-ref-format", "--branch", name]).status).toBe(0);
     });
-    fc.assert(property, { seed: 5, numRuns: 60 });
+    await fc.assert(property, { seed: 5, numRuns: 60 });
   });
 });
 
@@ -97,7 +97,7 @@ describe("selectTask", () => {
 });
 
 describe("inDependencyOrder", () => {
-  test("puts prerequisites first, and leaves an order that is already right", () => {
+  test("puts prerequisites first, and leaves an order that is already right", async () => {
     const graph = fc
       .array(fc.array(fc.nat(20), { maxLength: 3 }), { maxLength: 20 })
       .map((lists) =>
@@ -113,7 +113,7 @@ describe("inDependencyOrder", () => {
         expect(inDependencyOrder(ordered)).toEqual(ordered);
       },
     );
-    fc.assert(property, { seed: 6 });
+    await fc.assert(property, { seed: 6 });
   });
 
   test("turns round a chain of 20,000", () => {

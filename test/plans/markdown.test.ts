@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { brief, load, markdown, refusalOf } from "./support.ts";
 
@@ -271,7 +271,7 @@ test("a BOM and any line ending give the same plan", async () => {
   }
 });
 
-test("any plan reads back as it was written, in any spelling", () => {
+test("any plan reads back as it was written, in any spelling", async () => {
   const task = fc.record({
     prefix: fc.constantFrom("Task-", "Task ", "TASK-00", "task_"),
     label: fc.constantFrom("Depends on:", "**Depends on:**", "- Blocked by:"),
@@ -296,10 +296,10 @@ test("any plan reads back as it was written, in any spelling", () => {
       })),
     );
   });
-  fc.assert(property, { seed: 1, numRuns: 150 });
+  await fc.assert(property, { seed: 1, numRuns: 150 });
 });
 
-test("among any other lines, a task's heading is read or the plan is refused", () => {
+test("among any other lines, a task's heading is read or the plan is refused", async () => {
   const noise = fc.constantFrom(
     "",
     "---",
@@ -330,5 +330,5 @@ test("among any other lines, a task's heading is read or the plan is refused", (
       expect([gaps.length, "SetupError"]).toContain(outcome);
     },
   );
-  fc.assert(property, { seed: 2, numRuns: 500 });
+  await fc.assert(property, { seed: 2, numRuns: 500 });
 });

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { brief, markdown, refusalOf } from "./support.ts";
 
@@ -32,7 +32,7 @@ test("spec-kit phases are dependencies, and [P] tasks run side by side", () => {
   expect(plan.warnings).toEqual([expect.stringMatching(/^PLAN.md:13: /)]);
 });
 
-test("every open task waits for all open work of earlier phases, through few links", () => {
+test("every open task waits for all open work of earlier phases, through few links", async () => {
   const phase = fc.array(fc.record({ done: fc.boolean(), parallel: fc.nat(30) }), {
     minLength: 1,
     maxLength: 70,
@@ -57,7 +57,7 @@ test("every open task waits for all open work of earlier phases, through few lin
       expect(earlier.filter(({ id }) => !all.has(id))).toEqual([]);
     }
   });
-  fc.assert(property, { seed: 3, numRuns: 30 });
+  await fc.assert(property, { seed: 3, numRuns: 30 });
 });
 
 test("two wide phases are linked through one task", () => {

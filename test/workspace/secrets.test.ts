@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { BoundedOutput } from "../../src/workspace/output.ts";
 import { Redactor } from "../../src/workspace/redactor.ts";
@@ -81,7 +81,7 @@ test("secrets that overlap leave no part of either", () => {
   expect(new Redactor(["AAAABBBB", "BBBBCCCC"]).redact("x AAAABBBBCCCC y")).toBe("x [redacted] y");
 });
 
-test("no part of a secret survives the cut in long output", () => {
+test("no part of a secret survives the cut in long output", async () => {
   const secret = "§".repeat(100);
   const half = 512 * 1024;
   const near = fc.integer({ min: half - 300, max: half + 100 });
@@ -101,5 +101,5 @@ test("no part of a secret survives the cut in long output", () => {
       );
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 30 });
+  await fc.assert(property, { seed: 1, numRuns: 30 });
 });

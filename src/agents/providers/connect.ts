@@ -23,8 +23,8 @@ export async function connect({ provider, model }: ModelSettings, endpoint: Endp
       return { model: createAnthropic(access)(model), providerOptions: cached, systemOptions: cached };
     }
     case "google": {
-      const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
-      return { model: createGoogleGenerativeAI(access)(model) };
+      const { createGoogle } = await import("@ai-sdk/google");
+      return { model: createGoogle(access)(model) };
     }
     case "openai": {
       const { createOpenAI } = await import("@ai-sdk/openai");

@@ -22,7 +22,13 @@ export function proxyFor(target: string, env: NodeJS.ProcessEnv): Proxy | undefi
 
 export async function fetchThrough({ url, except }: Proxy): Promise<typeof fetch> {
   const undici = await import("undici");
-  const dispatcher = new undici.EnvHttpProxyAgent({ httpProxy: url, httpsProxy: url, noProxy: except });
+  const dispatcher = new undici.EnvHttpProxyAgent({
+    httpProxy: url,
+    httpsProxy: url,
+    noProxy: except,
+    // Only in a tunnel can a proxy's refusal, which costs nothing, be told from the provider's answer.
+    proxyTunnel: true,
+  });
   // Node's own fetch may not fit this version's dispatcher. The two differ only in their declared types.
   const send = undici.fetch as unknown as (target: unknown, request: object) => Promise<Response>;
   return (target, request) => send(target, { ...request, dispatcher });

@@ -59,10 +59,10 @@ export async function streamAnswer(
   let streamed = false;
   const errors: unknown[] = [];
   try {
-    const { fullStream } = streamText({
+    const { stream } = streamText({
       model: connection.model,
       providerOptions: connection.providerOptions,
-      system: { role: "system", content: question.system, providerOptions: connection.systemOptions },
+      instructions: { role: "system", content: question.system, providerOptions: connection.systemOptions },
       // The SDK validates `messages` on every call, which in a long conversation costs more than all else.
       // So it is given the newest turn there, and the whole conversation to send.
       messages: question.messages.slice(-2),
@@ -70,13 +70,15 @@ export async function streamAnswer(
       tools: toolSet(question.tools, connection.strictTools),
       maxOutputTokens: limits.maxOutputTokens,
       maxRetries: 0,
+      // A program that uses the library may have registered a collector, which would be sent every prompt.
+      telemetry: { isEnabled: false },
       abortSignal: watchdog.signal,
       // Pings and hidden reasoning show only as raw chunks, and they prove that the call is alive.
-      includeRawChunks: true,
+      include: { rawChunks: true },
       onError: ({ error }) => void errors.push(error),
-      onStepFinish: (finished) => void (step = finished),
+      onStepEnd: (finished) => void (step = finished),
     });
-    for await (const part of fullStream) {
+    for await (const part of stream) {
       stall.refresh();
       streamed ||= part.type === "raw";
     }
@@ -120,8 +122,8 @@ function answerOf({ finishReason, rawFinishReason, usage, response }: StepResult
   if (finishReason === "content-filter") return { ...ended, outcome: "refusal" };
   if (rawFinishReason === "MALFORMED_FUNCTION_CALL") return { ...ended, outcome: "malformed" };
   // The usage of a stream that stopped short is that of its start, so it is not passed on.
-  if (finishReason === "error" || (finishReason === "other" && !rawFinishReason))
-    return unavailable(ENDED_EARLY);
+  const isWhole = finishReason === "other" ? rawFinishReason : ["stop", "tool-calls"].includes(finishReason);
+  if (!isWhole) return unavailable(ENDED_EARLY);
   const content = response.messages.find((message) => message.role === "assistant")?.content ?? [];
   const parts = typeof content === "string" ? [] : content.filter(isReplyPart);
   return { outcome: "ok", parts, usage: ended.usage };

@@ -56,16 +56,7 @@ export function parametersOf(schema: z.ZodType): ToolDeclaration["parameters"] {
     target: "draft-7",
     io: "input",
     unrepresentable: "any",
-    override: ({ jsonSchema }) => spellOutBounds(jsonSchema),
   });
   if (parameters.type !== "object") throw new SetupError("An agent's output schema must be a z.object().");
   return parameters as ToolDeclaration["parameters"];
-}
-
-/** Gemini is never shown numeric bounds, so the description repeats them. */
-function spellOutBounds(schema: z.core.JSONSchema.BaseSchema): void {
-  const bounds = Object.entries({ Minimum: schema.minimum, Maximum: schema.maximum })
-    .filter(([, bound]) => bound !== undefined && Math.abs(bound) < Number.MAX_SAFE_INTEGER)
-    .map(([name, bound]) => `${name}: ${bound}.`);
-  if (bounds.length > 0) schema.description = [schema.description, ...bounds].filter(Boolean).join(" ");
 }
