@@ -26,7 +26,7 @@ export class Waiters {
   async until(runId: string): Promise<RunState> {
     await (this.#subscribed ??= this.#subscribe(this.#link.duplicate()));
     return new Promise((resolve, reject) => {
-      this.#waiting.set(runId, (this.#waiting.get(runId) ?? new Set()).add({ resolve, reject }));
+      this.#waiting.getOrInsert(runId, new Set()).add({ resolve, reject });
       this.#check(runId);
     });
   }

@@ -21,9 +21,7 @@ export class IdLookup {
       const key = taskKey(id);
       this.#byKey.set(key, id);
       this.#families.add(familyOf(key));
-      const sameNumber = this.#byNumber.get(numberOf(key)) ?? [];
-      sameNumber.push(id);
-      this.#byNumber.set(numberOf(key), sameNumber);
+      this.#byNumber.getOrInsert(numberOf(key), []).push(id);
     }
   }
 

@@ -25,7 +25,7 @@ export class Needs {
     this.spareBases = new Set(basePins.map(({ commit }) => commit));
     this.#candidates = new Set(candidates.map(({ id }) => id));
     for (const { id, branchName: name } of candidates) {
-      if (name) this.#candidatesOnBranch.set(name, [...(this.#candidatesOnBranch.get(name) ?? []), id]);
+      if (name) this.#candidatesOnBranch.getOrInsert(name, []).push(id);
     }
   }
 

@@ -35,9 +35,8 @@ function addLines(
   file: string,
   lines: Iterable<readonly [number, number | boolean]>,
 ): void {
-  const known = coverage.get(file) ?? new Map<number, boolean>();
+  const known = coverage.getOrInsert(file, new Map());
   for (const [line, hits] of lines) known.set(line, known.get(line) === true || Number(hits) > 0);
-  coverage.set(file, known);
 }
 
 function sectionsOf(text: string): Promise<Section[]> {

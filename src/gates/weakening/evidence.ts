@@ -42,12 +42,7 @@ export function unmatched<T>(
 ): T[] {
   const [key, ...laterKeys] = keys;
   if (!key) return [...items];
-  const waiting = new Map<string, T[]>();
-  for (const other of others) {
-    const group = waiting.get(key(other)) ?? [];
-    group.push(other);
-    waiting.set(key(other), group);
-  }
+  const waiting = Map.groupBy(others, key);
   const left = items.filter((item) => waiting.get(key(item))?.shift() === undefined);
   return unmatched(left, [...waiting.values()].flat(), ...laterKeys);
 }

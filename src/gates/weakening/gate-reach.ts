@@ -130,9 +130,9 @@ export class GateReach {
 
   /** False if it has been followed before. */
   #enter(path: string, name: string): boolean {
-    const names = this.entries.get(path) ?? new Set();
+    const names = this.entries.getOrInsert(path, new Set());
     if (names.has(name)) return false;
-    this.entries.set(path, names.add(name));
+    names.add(name);
     return true;
   }
 

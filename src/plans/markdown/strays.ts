@@ -45,7 +45,7 @@ export function withOutsideDependencies(drafts: readonly Draft[], outside: reado
     const id = verb && label && lookup.find(label.id);
     if (id) {
       const reference = referenceUnder(/^blocks/i.test(verb) ? "blocks" : "requires", value, node.at);
-      added.set(id, [...(added.get(id) ?? []), reference]);
+      added.getOrInsert(id, []).push(reference);
       continue;
     }
     const isLost = fieldsOn(node).fields.some(({ field, value }) =>
