@@ -103,7 +103,7 @@ it("tier 4 rewards a concession by one side over sacrificing another", async () 
   const design = decided(four, [conflict(["Security", "Performance", "Finance"])]);
   const { scores, checks } = await contest("committee-4", {
     balanced: [design, catalogue({ keptParts: 30 })],
-    strict: [design, catalogue({ keptParts: 30, keyLifeMs: 0 })],
+    strict: [design, catalogue({ keptParts: 20, keyLifeMs: 0 })],
   });
   expect(scores.balanced).toBeGreaterThan(85);
   expect(checks.balanced.Security).toBeLessThan(100);

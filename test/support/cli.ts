@@ -75,6 +75,13 @@ export function beginCli(args: string[], place: Place) {
 
 export const runCli = (args: string[], place: Place) => beginCli(args, place).exited;
 
+const identity = {
+  GIT_AUTHOR_NAME: "Test",
+  GIT_AUTHOR_EMAIL: "test@example.com",
+  GIT_COMMITTER_NAME: "Test",
+  GIT_COMMITTER_EMAIL: "test@example.com",
+};
+
 interface Scenario {
   script?: Script;
   /** Over the sample project's files. Null leaves one out. */
@@ -98,7 +105,7 @@ export async function scenario({
   const yaml = config && stringify({ ...sampleConfig, ...config });
   const repo = createRepo(
     { ...sampleFiles, "greenbranch.yaml": yaml, ...files },
-    { ...options, env: { ...models.env, GREENBRANCH_HOME: tempDir(), ...env } },
+    { ...options, env: { ...models.env, ...identity, GREENBRANCH_HOME: tempDir(), ...env } },
   );
   const place = { cwd: repo.root, env: repo.env };
   const artifact = (name: string) => readFileSync(join(repo.root, "artifacts", name), "utf8");

@@ -40,7 +40,7 @@ export const sampleConfig = {
   fix: "node lint.js --fix",
   gates: {
     lint: "node lint.js",
-    test: "node --test --experimental-test-coverage --test-reporter=tap --test-reporter-destination=stdout --test-reporter=lcov --test-reporter-destination=lcov.info",
+    test: "node --test --test-isolation=none --experimental-test-coverage --test-reporter=tap --test-reporter-destination=stdout --test-reporter=lcov --test-reporter-destination=lcov.info",
   },
   coverage: { report: "lcov.info" },
 };
