@@ -3,12 +3,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import { createJiti } from "jiti";
 import { glob } from "tinyglobby";
-
-const { adr, finish, reply, startModels, verdict, write } = await createJiti(import.meta.url).import(
-  "../../test/support/models.ts",
-);
+import { adr, finish, reply, startModels, verdict, write } from "../../test/support/models.ts";
 
 const TASKS = 200;
 const executable = fileURLToPath(new URL("../../dist/bin/greenbranch.js", import.meta.url));

@@ -1,9 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { createJiti } from "jiti";
-
-const { adr, finish, reply, startModels, verdict, write } = await createJiti(import.meta.url).import(
-  "../../test/support/models.ts",
-);
 
 /** How each planted fault shows in a gate's output. */
 const symptoms = { lint: /prefer-const/, test: /expected \d+ to be/ };
@@ -16,6 +11,7 @@ function files(name, faults) {
 `;
   const test = `import { expect, test } from "vitest";
 import { ${name} } from "../src/${name}.ts";
+import { adr, finish, reply, startModels, verdict, write } from "../../test/support/models.ts";
 
 test("adds up", () => {
   expect(${name}([1, 2, 3])).toBe(6);

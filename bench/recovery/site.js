@@ -4,17 +4,16 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { createJiti } from "jiti";
 import { stringify } from "yaml";
 import { openPlace } from "../../dist/src/client/place.js";
 import { openProject } from "../../dist/src/client/project.js";
 import { builtInWorkflows } from "../../dist/workflows/index.js";
+import * as models from "../../test/support/models.ts";
+import { startLocalRedis } from "../../test/support/redis.ts";
 
-const jiti = createJiti(import.meta.url);
-export const models = await jiti.import("../../test/support/models.ts");
-export const { scripted } = await jiti.import("../../test/support/sample.ts");
-export const { startLocalRedis } = await jiti.import("../../test/support/redis.ts");
-export const { processesUsing } = await jiti.import("../../test/support/processes.ts");
+export { processesUsing } from "../../test/support/processes.ts";
+export { scripted } from "../../test/support/sample.ts";
+export { models, startLocalRedis };
 
 const executable = fileURLToPath(new URL("../../dist/bin/greenbranch.js", import.meta.url));
 const IDENTITY = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com"];

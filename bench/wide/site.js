@@ -2,9 +2,9 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import { createJiti } from "jiti";
+import * as models from "../../test/support/models.ts";
 
-export const models = await createJiti(import.meta.url).import("../../test/support/models.ts");
+export { models };
 
 const executable = fileURLToPath(new URL("../../dist/bin/greenbranch.js", import.meta.url));
 const usage = new URL("./usage.js", import.meta.url).href;
