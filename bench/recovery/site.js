@@ -52,6 +52,9 @@ export async function withSite({ script, gate = "true" }, use) {
       stdio: ["ignore", "ignore", "pipe"],
     });
     const exited = once(child, "exit");
+    let lastWords = "";
+    child.stderr.on("data", (chunk) => (lastWords = (lastWords + chunk).slice(-3000)));
+    child.once("close", (code) => code && console.error(`A worker ended with ${code}:\n${lastWords}`));
     const ready = Promise.race([once(child.stderr, "data"), exited]);
     workers.push({ child, exited, ready });
     return workers.at(-1);

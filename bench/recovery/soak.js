@@ -82,8 +82,10 @@ async function causeFaults(site, count, due) {
     site.workers.filter(({ child, frozen, killed }) => !frozen && !killed && child.exitCode === null);
 
   for (const [index, { fault, victim, delayMs }] of plan.entries()) {
-    await until(() => due(index) && awake().length > 0);
+    await until(() => due(index));
     await sleep(delayMs);
+    await until(() => awake().length > 0 || !site.workers.some(({ frozen }) => frozen));
+    if (awake().length === 0) throw new Error("Every worker has ended.");
     const { thawed } = (await fault.cause(site, awake()[victim % awake().length])) ?? {};
     thawing.push(thawed);
     caused[fault.kind]++;
