@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { adr, finish, reply, startModels, verdict, write } from "../../test/support/models.ts";
 
 /** How each planted fault shows in a gate's output. */
 const symptoms = { lint: /prefer-const/, test: /expected \d+ to be/ };
@@ -11,7 +12,6 @@ function files(name, faults) {
 `;
   const test = `import { expect, test } from "vitest";
 import { ${name} } from "../src/${name}.ts";
-import { adr, finish, reply, startModels, verdict, write } from "../../test/support/models.ts";
 
 test("adds up", () => {
   expect(${name}([1, 2, 3])).toBe(6);
