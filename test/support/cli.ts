@@ -9,7 +9,7 @@ import { stringify } from "yaml";
 import { Cli } from "../../dist/src/cli/cli.js";
 import { execute } from "../../dist/src/cli/main.js";
 import { type Script, startModels } from "./models.ts";
-import { createRepo, type Files, tempDir } from "./repo.ts";
+import { createRepo, type Files, identity, tempDir } from "./repo.ts";
 import { sampleConfig, sampleFiles, scripted } from "./sample.ts";
 
 export const executable = fileURLToPath(new URL("../../dist/bin/greenbranch.js", import.meta.url));
@@ -74,13 +74,6 @@ export function beginCli(args: string[], place: Place) {
 }
 
 export const runCli = (args: string[], place: Place) => beginCli(args, place).exited;
-
-const identity = {
-  GIT_AUTHOR_NAME: "Test",
-  GIT_AUTHOR_EMAIL: "test@example.com",
-  GIT_COMMITTER_NAME: "Test",
-  GIT_COMMITTER_EMAIL: "test@example.com",
-};
 
 interface Scenario {
   script?: Script;

@@ -75,9 +75,12 @@ export function writeFiles(root: string, files: Files): void {
   }
 }
 
-const GIT_SETTINGS = ["user.name=Test", "user.email=test@example.com", "maintenance.auto=false"].flatMap(
-  (setting) => ["-c", setting],
-);
+export const identity = {
+  GIT_AUTHOR_NAME: "Test",
+  GIT_AUTHOR_EMAIL: "test@example.com",
+  GIT_COMMITTER_NAME: "Test",
+  GIT_COMMITTER_EMAIL: "test@example.com",
+};
 
 /** A repository with one commit. Like a new machine, it has no git identity: only its own commits get one. */
 export function createRepo(
@@ -88,9 +91,9 @@ export function createRepo(
   const env = cleanEnv(options.env);
   mkdirSync(root);
   const git = (...args: string[]) =>
-    execFileSync("git", [...GIT_SETTINGS, ...args], {
+    execFileSync("git", ["-c", "maintenance.auto=false", ...args], {
       cwd: root,
-      env,
+      env: { ...env, ...identity },
       encoding: "utf8",
       stdio: "pipe",
     }).trim();
