@@ -5,11 +5,11 @@ import type { Halt, Wait } from "../core/results.ts";
 import { askModel } from "./ask.ts";
 import type { Conversation, Finished } from "./conversation.ts";
 import { takeTurn } from "./external/turn.ts";
-import { Prompted, Retried, ToolsRan } from "./facts.ts";
+import { Prompted, Retried, type ToolResult, ToolsRan } from "./facts.ts";
 import { checkAnswers, checkProgress, loopWarning } from "./progress.ts";
 import { checkAgents } from "./readiness.ts";
 import { Toolbox } from "./tools/toolbox.ts";
-import { pendingCalls, turnsOf } from "./transcript.ts";
+import { pendingCalls, type Turn, turnsOf } from "./transcript.ts";
 import { WorkingCopy } from "./working-copy.ts";
 
 /**
@@ -88,17 +88,30 @@ async function open(
 /** The calls of a reply stand or fall together: after a crash they all run again, on the files as they were. */
 async function runPendingCalls(context: StepContext, toolbox: Toolbox, files: WorkingCopy): Promise<void> {
   const calls = pendingCalls(context.facts);
-  const earlier = turnsOf(context.facts).flatMap((turn) => turn.results);
-  const results = await toolbox.run(calls, earlier);
+  const turns = turnsOf(context.facts);
+  if (!files.isLeased) await redoUnsaved(turns, toolbox);
+  const results = await toolbox.run(calls, resultsOf(turns));
   const warning = loopWarning(context.facts, calls);
   const { facts = [], excess } =
-    toolbox.mayChangeFiles(calls) || files.overLimit ? await files.saveWithinLimits() : {};
+    toolbox.mayChangeFiles(calls) || turns.at(-1)?.unsaved ? await files.saveWithinLimits() : {};
   const told = results.map((result, index) => {
     if (excess && result.tool === "finish") return { ...result, output: excess, failed: true };
     const notes = index === results.length - 1 ? [warning, excess].filter(Boolean) : [];
     return { ...result, output: [result.output, ...notes].join("\n\n") };
   });
-  await context.record(ToolsRan({ results: told }), ...facts);
+  await context.record(ToolsRan({ results: told, ...(excess && { unsaved: true }) }), ...facts);
+}
+
+/** What no snapshot holds went with the last attempt's checkout, though the model takes it for done. */
+async function redoUnsaved(turns: readonly Turn[], toolbox: Toolbox): Promise<void> {
+  const lastSaved = turns.findLastIndex(({ unsaved }) => !unsaved);
+  for (const [index, { calls }] of turns.entries()) {
+    if (index > lastSaved) await toolbox.run(calls, resultsOf(turns.slice(0, index)));
+  }
+}
+
+function resultsOf(turns: readonly Turn[]): ToolResult[] {
+  return turns.flatMap(({ results }) => results);
 }
 
 function acceptedAnswer(context: StepContext): unknown {

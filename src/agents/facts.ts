@@ -80,8 +80,14 @@ export interface ToolResult {
   readonly view?: FileView;
 }
 
-/** One result for each call of the reply before it, in the same order. */
-export const ToolsRan = defineFact<{ readonly results: readonly ToolResult[] }>("agent.tools");
+export interface ToolsRan {
+  /** One for each call of the reply before it, in the same order. */
+  readonly results: readonly ToolResult[];
+  /** The files were then too large for a snapshot. */
+  readonly unsaved?: true;
+}
+
+export const ToolsRan = defineFact<ToolsRan>("agent.tools");
 
 /** The files as the agent has them. */
 export const Snapshot = defineFact<{ readonly commit: string; readonly tree: string }>("agent.snapshot");

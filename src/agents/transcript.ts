@@ -14,9 +14,8 @@ import {
 } from "./facts.ts";
 
 /** A reply that made calls, with their results once they have run. */
-export interface Turn {
+export interface Turn extends ToolsRan {
   readonly calls: readonly ToolCallPart[];
-  readonly results: readonly ToolResult[];
 }
 
 export function dataOf<Data>(facts: readonly Fact[], type: FactType<Data>): Data[] {
@@ -48,7 +47,7 @@ export function turnsOf(facts: readonly Fact[]): Turn[] {
   let calls: ToolCallPart[] = [];
   for (const fact of facts) {
     if (isFact(fact, Replied)) calls = callsOf(fact.data);
-    if (isFact(fact, ToolsRan)) turns.push({ calls, results: fact.data.results });
+    if (isFact(fact, ToolsRan)) turns.push({ calls, ...fact.data });
   }
   return turns;
 }

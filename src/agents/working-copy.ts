@@ -10,7 +10,6 @@ export class WorkingCopy {
   readonly #context: StepContext;
   readonly #conversation: Conversation;
   #checkout: Checkout | undefined;
-  #overLimit = false;
 
   constructor(context: StepContext, conversation: Conversation) {
     this.#context = context;
@@ -25,6 +24,11 @@ export class WorkingCopy {
       signal: this.#context.signal,
     });
     return this.#checkout;
+  }
+
+  /** Until it is, this attempt has only what the last snapshot holds. */
+  get isLeased(): boolean {
+    return this.#checkout !== undefined;
   }
 
   /** The tree as last journalled. */
@@ -51,20 +55,12 @@ export class WorkingCopy {
     return [Snapshot({ commit, tree })];
   }
 
-  /** Whether the files hold changes that were too large to keep. */
-  get overLimit(): boolean {
-    return this.#overLimit;
-  }
-
   /** As `save`, but a change that is too large gives words for the agent, which can mend it. */
   async saveWithinLimits(): Promise<{ facts: Fact[]; excess?: string }> {
     try {
-      const facts = await this.save();
-      this.#overLimit = false;
-      return { facts };
+      return { facts: await this.save() };
     } catch (error) {
       if (!(error instanceof SnapshotTooLargeError)) throw error;
-      this.#overLimit = true;
       const message = this.#conversation.workspace.redact(error.message);
       return { facts: [], excess: `Your files could not be saved. ${message} You cannot finish until then.` };
     }

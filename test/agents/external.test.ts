@@ -4,7 +4,7 @@ import { describe, expect, it, vi } from "vitest";
 import { z } from "zod";
 import { faultIn } from "../../src/agents/external/faults.ts";
 import { externalAgentOf } from "../../src/config/external.ts";
-import { finish, reply, run } from "../support/models.ts";
+import { edit, finish, rejection, reply, run } from "../support/models.ts";
 import { writeFiles } from "../support/repo.ts";
 import { inOrder, SECRET, setUp } from "./harness.ts";
 import { acpCommand } from "./programs.ts";
@@ -270,6 +270,35 @@ it("tells every kind of agent of a change too large to keep, and lets it finish 
     command(`if grep -q "largest being big.bin"; then rm big.bin; else ${grow}; fi`),
   );
   expect([program.log, program.file("b.txt")]).toEqual([["finish (failed)", "finish"], "kept"]);
+});
+
+it("keeps a model's edits that were too large to save, when another attempt goes on", async () => {
+  const refused = rejection(401, "invalid x-api-key");
+  const { runAs, retry, requests } = await setUp(
+    inOrder(
+      reply(run("echo saved >> a.txt")),
+      reply(run("truncate -s 101M big.bin; echo once >> a.txt")),
+      reply(edit("a.txt", "two", "2")),
+      refused,
+      reply(finish()),
+      reply(run("rm big.bin")),
+      refused,
+      reply(run("echo last >> a.txt"), finish()),
+    ),
+  );
+  const result = await retry(await retry(await runAs()));
+  expect(result.file("a.txt")).toBe("one\n2\nsaved\nonce\nlast");
+  expect(requests[5].toolResults[0]).toContain("the largest being big.bin");
+});
+
+it("tells a program whose unsaved change went with its attempt to look at the files", async () => {
+  const program = `prompt=$(cat); case "$prompt" in
+    *"You were interrupted"*) echo told > b.txt;;
+    *big.bin*) if ${FIRST_TIME}; then echo "API Error: 401 invalid x-api-key"; exit 1; fi;;
+    *) truncate -s 101M big.bin;;
+  esac`;
+  const { runAs, retry } = await setUp(noModel);
+  expect((await retry(await runAs(command(program)))).file("b.txt")).toBe("told");
 });
 
 it.each([

@@ -42,7 +42,7 @@ export async function takeTurn(
   if ("kind" in meter) return meter;
 
   const speak = agent.protocol === "acp" ? (await import("./acp.ts")).speakAcp : runCommand;
-  const prompt = await promptOf(context.facts, conversation);
+  const prompt = await promptOf(context.facts, conversation, files);
   const checkout = await files.checkout();
   // If this fails the agent starts even so: mending the install may be its job.
   if (conversation.edits) await checkout.install();
@@ -82,18 +82,22 @@ function outOfTime({ role }: Conversation, agent: ExternalAgent): Halt {
   );
 }
 
-async function promptOf(facts: readonly Fact[], conversation: Conversation): Promise<Exchange["prompt"]> {
+async function promptOf(
+  facts: readonly Fact[],
+  conversation: Conversation,
+  files: WorkingCopy,
+): Promise<Exchange["prompt"]> {
   const [prompt] = dataOf(facts, Prompted);
   const last = dataOf(facts, ToolsRan).at(-1)?.results.at(-1);
   const hasWorked =
     last !== undefined ||
     dataOf(facts, ModelCall).length > 0 ||
     dataOf(since(facts, Prompted), Snapshot).length > 0;
-  const note =
-    last?.tool === "finish" ? `Your last answer was not accepted. ${last.output}` : hasWorked && INTERRUPTED;
+  const refusal = last?.tool === "finish" && `Your last answer was not accepted. ${last.output}`;
+  const interruption = hasWorked && !(refusal && files.isLeased) && INTERRUPTED;
   const answer = await describeAnswer(conversation);
   return (remembers) =>
-    [prompt?.user, !remembers && prompt?.system, note, answer].filter(Boolean).join("\n\n");
+    [prompt?.user, !remembers && prompt?.system, refusal, interruption, answer].filter(Boolean).join("\n\n");
 }
 
 async function callFact(
