@@ -12,7 +12,7 @@ import { Installer } from "./install/installer.ts";
 import { ifPresent, remove } from "./paths.ts";
 import type { Slot } from "./pool.ts";
 import { refusal } from "./process.ts";
-import type { Secrets } from "./secrets.ts";
+import type { Redactor } from "./redactor.ts";
 import { Shell } from "./shell.ts";
 import { isKept, presentFiles, snapshot } from "./snapshot.ts";
 import type { Checkout, LeaseRequest } from "./types.ts";
@@ -22,7 +22,7 @@ import { WorkTree } from "./work-tree.ts";
 export async function openCheckout(
   host: Host,
   settings: WorkspaceSettings,
-  committed: Secrets["committed"],
+  committed: Redactor,
   slot: Slot,
   request: LeaseRequest,
 ): Promise<Checkout> {

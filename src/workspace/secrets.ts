@@ -28,7 +28,7 @@ export interface Secrets {
   /** For all that a model, a log or a person is shown. */
   readonly shown: Redactor;
   /** For snapshots. It spares a key that the user has committed, so that their file stays whole. */
-  readonly committed: () => Promise<Redactor>;
+  readonly committed: Redactor;
 }
 
 /** The keys that an environment holds, and the passwords in its URLs. */
@@ -41,14 +41,9 @@ export function keysIn(env: NodeJS.ProcessEnv, moreVariables: readonly string[] 
 }
 
 export async function findSecrets(git: Git, root: string, keys: readonly string[]): Promise<Secrets> {
-  const dotenv = await dotenvValues(git, root);
-  let search: Promise<string[]> | undefined;
-  const untracked = () => (search ??= notInTrackedFiles(git, [...new Set([...keys, ...dotenv])]));
-  return {
-    // A key is hidden whether or not it is tracked, so only `.env` values call for the search.
-    shown: new Redactor(dotenv.length === 0 ? keys : [...keys, ...(await untracked())]),
-    committed: async () => new Redactor(await untracked()),
-  };
+  const values = [...new Set([...keys, ...(await dotenvValues(git, root))])];
+  const untracked = await notInTrackedFiles(git, values);
+  return { shown: new Redactor([...keys, ...untracked]), committed: new Redactor(untracked) };
 }
 
 export function isWorthHiding(value: string): boolean {

@@ -7,7 +7,6 @@ import { nulTerminated } from "./git.ts";
 import { neverCommitted } from "./ignored.ts";
 import { ifPresent, remove } from "./paths.ts";
 import type { Redactor } from "./redactor.ts";
-import type { Secrets } from "./secrets.ts";
 import { MODE, setIndexEntries, type TreeEntry, writeBlob } from "./trees.ts";
 import type { WorkTree } from "./work-tree.ts";
 
@@ -43,20 +42,18 @@ export async function isKept(tree: WorkTree, ignored: readonly string[], path: s
 export async function snapshot(
   tree: WorkTree,
   ignored: readonly string[],
-  committed: Secrets["committed"],
+  redactor: Redactor,
   wanted: (path: string) => boolean = () => true,
 ): Promise<string | undefined> {
   const changes = await findChanges(tree, ignored);
   const removals = changes.deleted.filter(wanted);
-  const written = changes.written.filter(wanted);
-  if (written.length + removals.length === 0) return undefined;
-  const redactor = await committed();
   const files = new Map<string, Stats>();
-  for (const path of written) {
+  for (const path of changes.written.filter(wanted)) {
     const stats = await ifPresent(lstat(join(tree.root, path)));
     if (stats && (await isStorable(tree.root, path, stats, redactor))) files.set(path, stats);
     else removals.push(path);
   }
+  if (files.size + removals.length === 0) return undefined;
   refuseIfTooLarge(tree, files);
 
   const plain: string[] = [];
