@@ -5,11 +5,12 @@ import type { Halt, Wait } from "../core/results.ts";
 import { askModel } from "./ask.ts";
 import type { Conversation, Finished } from "./conversation.ts";
 import { takeTurn } from "./external/turn.ts";
-import { Prompted, Retried, type ToolResult, ToolsRan } from "./facts.ts";
-import { checkAnswers, checkProgress, loopWarning } from "./progress.ts";
+import { Prompted, Retried } from "./facts.ts";
+import { runPendingCalls } from "./pending-calls.ts";
+import { checkAnswers, checkProgress } from "./progress.ts";
 import { checkAgents } from "./readiness.ts";
 import { Toolbox } from "./tools/toolbox.ts";
-import { pendingCalls, type Turn, turnsOf } from "./transcript.ts";
+import { pendingCalls, turnsOf } from "./transcript.ts";
 import { WorkingCopy } from "./working-copy.ts";
 
 /**
@@ -41,7 +42,7 @@ export async function converse<Output>(
       }
       ended = await advance();
     }
-    return ended;
+    return ended.kind === "halt" && files.isUnsaved ? withLossNoted(ended) : ended;
   } finally {
     await files.release();
   }
@@ -85,33 +86,9 @@ async function open(
   return undefined;
 }
 
-/** The calls of a reply stand or fall together: after a crash they all run again, on the files as they were. */
-async function runPendingCalls(context: StepContext, toolbox: Toolbox, files: WorkingCopy): Promise<void> {
-  const calls = pendingCalls(context.facts);
-  const turns = turnsOf(context.facts);
-  if (!files.isLeased) await redoUnsaved(turns, toolbox);
-  const results = await toolbox.run(calls, resultsOf(turns));
-  const warning = loopWarning(context.facts, calls);
-  const { facts = [], excess } =
-    toolbox.mayChangeFiles(calls) || turns.at(-1)?.unsaved ? await files.saveWithinLimits() : {};
-  const told = results.map((result, index) => {
-    if (excess && result.tool === "finish") return { ...result, output: excess, failed: true };
-    const notes = index === results.length - 1 ? [warning, excess].filter(Boolean) : [];
-    return { ...result, output: [result.output, ...notes].join("\n\n") };
-  });
-  await context.record(ToolsRan({ results: told, ...(excess && { unsaved: true }) }), ...facts);
-}
-
-/** What no snapshot holds went with the last attempt's checkout, though the model takes it for done. */
-async function redoUnsaved(turns: readonly Turn[], toolbox: Toolbox): Promise<void> {
-  const lastSaved = turns.findLastIndex(({ unsaved }) => !unsaved);
-  for (const [index, { calls }] of turns.entries()) {
-    if (index > lastSaved) await toolbox.run(calls, resultsOf(turns.slice(0, index)));
-  }
-}
-
-function resultsOf(turns: readonly Turn[]): ToolResult[] {
-  return turns.flatMap(({ results }) => results);
+function withLossNoted(halt: Halt): Halt {
+  const message = `${halt.reason.message} The agent's latest edits were too large to save, and are not on the branch.`;
+  return { ...halt, reason: { ...halt.reason, message } };
 }
 
 function acceptedAnswer(context: StepContext): unknown {

@@ -80,17 +80,14 @@ export interface ToolResult {
   readonly view?: FileView;
 }
 
-export interface ToolsRan {
-  /** One for each call of the reply before it, in the same order. */
-  readonly results: readonly ToolResult[];
-  /** The files were then too large for a snapshot. */
-  readonly unsaved?: true;
-}
-
-export const ToolsRan = defineFact<ToolsRan>("agent.tools");
+/** One result for each call of the reply before it, in the same order. */
+export const ToolsRan = defineFact<{ readonly results: readonly ToolResult[] }>("agent.tools");
 
 /** The files as the agent has them. */
 export const Snapshot = defineFact<{ readonly commit: string; readonly tree: string }>("agent.snapshot");
+
+/** The files have outgrown a snapshot. Until the next one, their changes are in one attempt's checkout alone. */
+export const Unsaved = defineFact<{ readonly why: string }>("agent.unsaved");
 
 export type Lapse = "no-call" | "length" | "malformed";
 
@@ -121,6 +118,7 @@ export function describeAgentFact(fact: Fact): string | undefined {
   if (isFact(fact, ToolsRan)) return fact.data.results.map(describeResult).join(", ");
   if (isFact(fact, Reminded)) return lapses[fact.data.lapse];
   if (isFact(fact, Restarted)) return "the conversation outgrew the model's context; going on from a summary";
+  if (isFact(fact, Unsaved)) return `the files could not be saved. ${fact.data.why}`;
   if (isFact(fact, Crashed)) return fact.data.why;
   if (isFact(fact, Switched)) return `switching to ${fact.data.model}: ${fact.data.why}`;
   if (isFact(fact, SetBack)) {

@@ -14,8 +14,9 @@ import {
 } from "./facts.ts";
 
 /** A reply that made calls, with their results once they have run. */
-export interface Turn extends ToolsRan {
+export interface Turn {
   readonly calls: readonly ToolCallPart[];
+  readonly results: readonly ToolResult[];
 }
 
 export function dataOf<Data>(facts: readonly Fact[], type: FactType<Data>): Data[] {
@@ -47,7 +48,7 @@ export function turnsOf(facts: readonly Fact[]): Turn[] {
   let calls: ToolCallPart[] = [];
   for (const fact of facts) {
     if (isFact(fact, Replied)) calls = callsOf(fact.data);
-    if (isFact(fact, ToolsRan)) turns.push({ calls, ...fact.data });
+    if (isFact(fact, ToolsRan)) turns.push({ calls, results: fact.data.results });
   }
   return turns;
 }

@@ -3,17 +3,20 @@ import type { Fact } from "../core/facts.ts";
 import { SnapshotTooLargeError } from "../workspace/snapshot.ts";
 import type { Checkout } from "../workspace/types.ts";
 import type { Conversation } from "./conversation.ts";
-import { Snapshot } from "./facts.ts";
+import { Snapshot, ToolsRan, Unsaved } from "./facts.ts";
+import { dataOf, since } from "./transcript.ts";
 
 /** The agent's files. A checkout is leased only when one is needed, so an attempt that just waits costs nothing. */
 export class WorkingCopy {
   readonly #context: StepContext;
   readonly #conversation: Conversation;
+  readonly #earlierTurns: number;
   #checkout: Checkout | undefined;
 
   constructor(context: StepContext, conversation: Conversation) {
     this.#context = context;
     this.#conversation = conversation;
+    this.#earlierTurns = context.recorded(ToolsRan).length;
   }
 
   async checkout(): Promise<Checkout> {
@@ -26,9 +29,14 @@ export class WorkingCopy {
     return this.#checkout;
   }
 
-  /** Until it is, this attempt has only what the last snapshot holds. */
-  get isLeased(): boolean {
-    return this.#checkout !== undefined;
+  /** Whether the agent has yet to take a turn in this attempt, which began from the last snapshot. */
+  get isFresh(): boolean {
+    return this.#context.recorded(ToolsRan).length === this.#earlierTurns;
+  }
+
+  /** Whether the agent has made changes that were too large to keep. */
+  get isUnsaved(): boolean {
+    return dataOf(since(this.#context.facts, Snapshot), Unsaved).length > 0;
   }
 
   /** The tree as last journalled. */
@@ -42,7 +50,7 @@ export class WorkingCopy {
   /** Keeps the files if they have changed, and returns the fact to journal with whatever changed them. */
   async save(): Promise<Fact[]> {
     const tree = await this.#checkout?.snapshot();
-    if (tree === undefined || tree === (await this.tree())) return [];
+    if (tree === undefined || (tree === (await this.tree()) && !this.isUnsaved)) return [];
     const { workspace, role } = this.#conversation;
     const parents = [await this.#commit()];
     const commit = await workspace.repository.commit({
@@ -61,8 +69,11 @@ export class WorkingCopy {
       return { facts: await this.save() };
     } catch (error) {
       if (!(error instanceof SnapshotTooLargeError)) throw error;
-      const message = this.#conversation.workspace.redact(error.message);
-      return { facts: [], excess: `Your files could not be saved. ${message} You cannot finish until then.` };
+      const why = this.#conversation.workspace.redact(error.message);
+      return {
+        facts: this.isUnsaved ? [] : [Unsaved({ why })],
+        excess: `Your files could not be saved. ${why} You cannot finish until then.`,
+      };
     }
   }
 

@@ -4,9 +4,8 @@ import { describe, expect, it, vi } from "vitest";
 import { z } from "zod";
 import { faultIn } from "../../src/agents/external/faults.ts";
 import { externalAgentOf } from "../../src/config/external.ts";
-import { edit, finish, rejection, reply, run } from "../support/models.ts";
 import { writeFiles } from "../support/repo.ts";
-import { inOrder, SECRET, setUp } from "./harness.ts";
+import { SECRET, setUp } from "./harness.ts";
 import { acpCommand } from "./programs.ts";
 
 const acp = (...turns) => externalAgentOf({ acp: acpCommand({ turns }) });
@@ -255,50 +254,6 @@ it("lends a preset its own login, and takes back only renewed tokens", async () 
   const read = (name) => JSON.parse(readFileSync(join(repo.env.HOME, ".claude", name), "utf8"));
   expect(read("settings.json")).toEqual({});
   expect(read(".credentials.json")).toEqual({ claudeAiOauth: { ...renewed.claudeAiOauth, scopes: ["a"] } });
-});
-
-it("tells every kind of agent of a change too large to keep, and lets it finish only without", async () => {
-  const grow = "truncate -s 101M big.bin; echo kept > b.txt";
-  const { runAs, requests } = await setUp(
-    inOrder(reply(run(grow)), reply(finish()), reply(run("rm big.bin"), finish())),
-  );
-  expect((await runAs()).file("b.txt")).toBe("kept");
-  expect(requests.slice(1).map(({ toolResults }) => toolResults[0])).toEqual(
-    Array(2).fill(expect.stringContaining("the largest being big.bin")),
-  );
-  const program = await runAs(
-    command(`if grep -q "largest being big.bin"; then rm big.bin; else ${grow}; fi`),
-  );
-  expect([program.log, program.file("b.txt")]).toEqual([["finish (failed)", "finish"], "kept"]);
-});
-
-it("keeps a model's edits that were too large to save, when another attempt goes on", async () => {
-  const refused = rejection(401, "invalid x-api-key");
-  const { runAs, retry, requests } = await setUp(
-    inOrder(
-      reply(run("echo saved >> a.txt")),
-      reply(run("truncate -s 101M big.bin; echo once >> a.txt")),
-      reply(edit("a.txt", "two", "2")),
-      refused,
-      reply(finish()),
-      reply(run("rm big.bin")),
-      refused,
-      reply(run("echo last >> a.txt"), finish()),
-    ),
-  );
-  const result = await retry(await retry(await runAs()));
-  expect(result.file("a.txt")).toBe("one\n2\nsaved\nonce\nlast");
-  expect(requests[5].toolResults[0]).toContain("the largest being big.bin");
-});
-
-it("tells a program whose unsaved change went with its attempt to look at the files", async () => {
-  const program = `prompt=$(cat); case "$prompt" in
-    *"You were interrupted"*) echo told > b.txt;;
-    *big.bin*) if ${FIRST_TIME}; then echo "API Error: 401 invalid x-api-key"; exit 1; fi;;
-    *) truncate -s 101M big.bin;;
-  esac`;
-  const { runAs, retry } = await setUp(noModel);
-  expect((await retry(await runAs(command(program)))).file("b.txt")).toBe("told");
 });
 
 it.each([

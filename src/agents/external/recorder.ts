@@ -69,7 +69,8 @@ export class Recorder {
       const saving = this.#unsaved;
       this.#unsaved = false;
       // The program is still at work, so this snapshot may fail. The one after it has ended must not.
-      const all = [...facts, ...(saving ? await this.#files.save().catch(() => []) : [])];
+      const saved = saving ? await this.#files.saveWithinLimits().catch(() => {}) : undefined;
+      const all = [...facts, ...(saved?.facts ?? [])];
       if (all.length > 0) await this.#context.record(...all);
     });
   }

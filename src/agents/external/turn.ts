@@ -91,10 +91,11 @@ async function promptOf(
   const last = dataOf(facts, ToolsRan).at(-1)?.results.at(-1);
   const hasWorked =
     last !== undefined ||
+    files.isUnsaved ||
     dataOf(facts, ModelCall).length > 0 ||
     dataOf(since(facts, Prompted), Snapshot).length > 0;
   const refusal = last?.tool === "finish" && `Your last answer was not accepted. ${last.output}`;
-  const interruption = hasWorked && !(refusal && files.isLeased) && INTERRUPTED;
+  const interruption = hasWorked && (!refusal || files.isFresh) && INTERRUPTED;
   const answer = await describeAnswer(conversation);
   return (remembers) =>
     [prompt?.user, !remembers && prompt?.system, refusal, interruption, answer].filter(Boolean).join("\n\n");
