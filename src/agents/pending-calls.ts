@@ -3,7 +3,7 @@ import type { Fact } from "../core/facts.ts";
 import { Snapshot, ToolsRan } from "./facts.ts";
 import { loopWarning } from "./progress.ts";
 import type { Toolbox } from "./tools/toolbox.ts";
-import { pendingCalls, since, turnsOf } from "./transcript.ts";
+import { pendingCalls, resultsOf, since, turnsOf } from "./transcript.ts";
 import type { WorkingCopy } from "./working-copy.ts";
 
 const REBUILT =
@@ -19,8 +19,7 @@ export async function runPendingCalls(
   const rebuilding = files.isUnsaved && files.isFresh;
   if (rebuilding) await rebuild(context.facts, toolbox, files);
   const calls = pendingCalls(context.facts);
-  const earlier = turnsOf(context.facts).flatMap((turn) => turn.results);
-  const results = await toolbox.run(calls, earlier);
+  const results = await toolbox.run(calls, resultsOf(turnsOf(context.facts)));
   const warning = loopWarning(context.facts, calls);
   const { facts = [], excess } =
     toolbox.mayChangeFiles(calls) || files.isUnsaved ? await files.saveWithinLimits() : {};
@@ -40,8 +39,6 @@ async function rebuild(facts: readonly Fact[], toolbox: Toolbox, files: WorkingC
   const turns = turnsOf(facts);
   const saved = turns.length - turnsOf(since(facts, Snapshot)).length;
   for (const [index, { calls }] of turns.entries()) {
-    if (index < saved) continue;
-    const earlier = turns.slice(0, index).flatMap((turn) => turn.results);
-    await toolbox.run(calls, earlier);
+    if (index >= saved) await toolbox.run(calls, resultsOf(turns.slice(0, index)));
   }
 }

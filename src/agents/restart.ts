@@ -4,7 +4,7 @@ import { blockAlone, type Halt } from "../core/results.ts";
 import type { Conversation } from "./conversation.ts";
 import { describeResult, Replied, Restarted, Snapshot } from "./facts.ts";
 import { abridge } from "./text.ts";
-import { dataOf, since, turnsOf } from "./transcript.ts";
+import { dataOf, resultsOf, since, turnsOf } from "./transcript.ts";
 
 const SECTION_CHARS = 2000;
 
@@ -30,7 +30,7 @@ export async function restart(
 }
 
 function summarise(facts: readonly Fact[], changed: string): string {
-  const results = turnsOf(facts).flatMap((turn) => turn.results);
+  const results = resultsOf(turnsOf(facts));
   const notes = dataOf(facts, Replied).flatMap(({ parts }) =>
     parts.flatMap((part) => (part.type === "text" ? [part.text] : [])),
   );

@@ -53,6 +53,10 @@ export function turnsOf(facts: readonly Fact[]): Turn[] {
   return turns;
 }
 
+export function resultsOf(turns: readonly Turn[]): ToolResult[] {
+  return turns.flatMap((turn) => turn.results);
+}
+
 /** The conversation as one model is to see it. More facts only ever add messages at the end. */
 export function messagesFor(model: string, facts: readonly Fact[]): ModelMessage[] {
   const opening = [dataOf(facts, Prompted)[0]?.user, dataOf(facts, Restarted).at(-1)?.summary];

@@ -5,11 +5,10 @@ import { z } from "zod";
 import { faultIn } from "../../src/agents/external/faults.ts";
 import { externalAgentOf } from "../../src/config/external.ts";
 import { writeFiles } from "../support/repo.ts";
-import { SECRET, setUp } from "./harness.ts";
+import { command, SECRET, setUp } from "./harness.ts";
 import { acpCommand } from "./programs.ts";
 
 const acp = (...turns) => externalAgentOf({ acp: acpCommand({ turns }) });
-const command = (line, options = {}) => externalAgentOf({ command: line, ...options });
 const noModel = () => {
   throw new Error("No model is to be called.");
 };

@@ -2,6 +2,7 @@ import { onTestFinished } from "vitest";
 import { z } from "zod";
 import { converse } from "../../src/agents/converse.ts";
 import { describeAgentFact, ModelCall } from "../../src/agents/facts.ts";
+import { externalAgentOf } from "../../src/config/external.ts";
 import { ownAccount } from "../../src/core/accounts.ts";
 import { step } from "../../src/core/step.ts";
 import { done, workflow } from "../../src/core/workflow.ts";
@@ -14,6 +15,7 @@ export const claude = { provider: "anthropic", model: "claude-opus-5-5" };
 export const gemini = { provider: "google", model: "gemini-3.8-flash" };
 export const gpt = { provider: "openai", model: "gpt-6.2-sol" };
 export const local = { provider: "openai-compatible", model: "qwen", price: { input: 0, output: 0 } };
+export const command = (line, options = {}) => externalAgentOf({ command: line, ...options });
 
 /** Answers the nth request with the nth answer, and later ones with the last. */
 export function inOrder(...answers) {

@@ -1,11 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { externalAgentOf } from "../../src/config/external.ts";
 import { edit, finish, rejection, reply, run } from "../support/models.ts";
-import { claude, inOrder, setUp } from "./harness.ts";
+import { claude, command, inOrder, setUp } from "./harness.ts";
 
 const grow = "truncate -s 101M big.bin; echo kept > b.txt";
 const badKey = rejection(401, "invalid x-api-key");
-const command = (line) => externalAgentOf({ command: line });
 
 describe("a change too large for a snapshot", () => {
   it("is reported to every kind of agent, which can finish only without it", async () => {

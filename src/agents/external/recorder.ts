@@ -25,7 +25,7 @@ export class Recorder {
   readonly #inOrder = pLimit(1);
   #said = "";
   #calls = 0;
-  #unsaved = false;
+  #saveDue = false;
   #failure: { error: unknown } | undefined;
 
   constructor(context: StepContext, conversation: Conversation, files: WorkingCopy, stop: () => void) {
@@ -60,14 +60,14 @@ export class Recorder {
 
   /** For a program that changes files without telling: a script, or an agent in the middle of a long call. */
   saveFiles(): void {
-    if (!this.#unsaved) this.#record([], true);
+    if (!this.#saveDue) this.#record([], true);
   }
 
   #record(facts: readonly Fact[], mayChangeFiles: boolean): void {
-    this.#unsaved ||= mayChangeFiles && this.#conversation.edits;
+    this.#saveDue ||= mayChangeFiles && this.#conversation.edits;
     this.enqueue(async () => {
-      const saving = this.#unsaved;
-      this.#unsaved = false;
+      const saving = this.#saveDue;
+      this.#saveDue = false;
       // The program is still at work, so this snapshot may fail. The one after it has ended must not.
       const saved = saving ? await this.#files.saveWithinLimits().catch(() => {}) : undefined;
       const all = [...facts, ...(saved?.facts ?? [])];
