@@ -4,11 +4,13 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { fileURLToPath } from "node:url";
-import { onTestFinished, vi } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { stringify } from "yaml";
 import { Cli } from "../../dist/src/cli/cli.js";
 import { execute } from "../../dist/src/cli/main.js";
+import { backgroundWorker } from "../../src/client/own-files.ts";
 import { type Script, startModels } from "./models.ts";
+import { processesIn } from "./processes.ts";
 import { createRepo, type Files, identity, tempDir } from "./repo.ts";
 import { sampleConfig, sampleFiles, scripted } from "./sample.ts";
 
@@ -75,6 +77,15 @@ export function beginCli(args: string[], place: Place) {
 
 export const runCli = (args: string[], place: Place) => beginCli(args, place).exited;
 
+/** A command such as `approve` leaves a worker behind, which would write to folders as they are being removed. */
+function endLeftovers(root: string, home: string) {
+  return until(() => {
+    const left = processesIn(root, home);
+    for (const { pid, command } of left) if (command.includes(backgroundWorker)) process.kill(pid, "SIGKILL");
+    expect(left).toEqual([]);
+  });
+}
+
 interface Scenario {
   script?: Script;
   /** Over the sample project's files. Null leaves one out. */
@@ -96,10 +107,12 @@ export async function scenario({
   const models = await startModels(script);
   onTestFinished(models.close);
   const yaml = config && stringify({ ...sampleConfig, ...config });
+  const home = tempDir();
   const repo = createRepo(
     { ...sampleFiles, "greenbranch.yaml": yaml, ...files },
-    { ...options, env: { ...models.env, ...identity, GREENBRANCH_HOME: tempDir(), ...env } },
+    { ...options, env: { ...models.env, ...identity, GREENBRANCH_HOME: home, ...env } },
   );
+  onTestFinished(() => endLeftovers(repo.root, home));
   const place = { cwd: repo.root, env: repo.env };
   const artifact = (name: string) => readFileSync(join(repo.root, "artifacts", name), "utf8");
   return {
