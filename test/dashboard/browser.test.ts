@@ -75,6 +75,7 @@ it("drives a pilot through the page: start, watch, approve, cancel and retry", a
 
   await link(page, "Runs").click();
   await page.getByLabel("Search runs").fill("twice");
+  await page.getByText("1–1 of 1").waitFor();
   await page.reload();
   await page.getByText("1–1 of 1").waitFor();
   expect(await page.locator("main img").count()).toBe(0);

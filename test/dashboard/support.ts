@@ -34,6 +34,15 @@ export async function browse(url: URL) {
   onTestFinished(() => browser.close());
   const page = await browser.newPage({ viewport: { width: 1360, height: 860 } });
   page.setDefaultTimeout(90_000);
+  const failedRequests: string[] = [];
+  page.on("requestfailed", (request) =>
+    failedRequests.push(`${request.url()} ${request.failure()?.errorText}`),
+  );
+  // A timeout says only what the page did not show.
+  onTestFinished(async ({ task }) => {
+    if (task.result?.state !== "fail") return;
+    console.error(page.url(), await page.locator("body").innerText(), failedRequests);
+  });
 
   const faults: string[] = [];
   page.on("pageerror", (error) => faults.push(error.message));
