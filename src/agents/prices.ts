@@ -14,19 +14,6 @@ export interface Usage {
 /** Dollars per million tokens for a request of a given size: long requests cost more on some models. */
 export type Tariff = (inputTokens: number) => Required<Price>;
 
-const above272k = (base: number, price: number) => ({ base, tiers: [{ start: 272_000, price }] });
-
-/** Published prices of models that are newer than the bundled list. */
-const supplement: Readonly<Record<string, ModelPrice>> = {
-  // https://developers.openai.com/api/docs/models/gpt-6.2-sol
-  "openai/gpt-6.2-sol": {
-    input_mtok: above272k(2, 4),
-    cache_read_mtok: above272k(0.1, 0.2),
-    cache_write_mtok: above272k(2.5, 5),
-    output_mtok: above272k(10, 15),
-  },
-};
-
 /** What a cache write costs beside plain input, for a user's price that does not say. */
 const cacheWritePremium: Record<Provider, number> = {
   anthropic: 1.25,
@@ -41,7 +28,7 @@ export function tariffOf(model: ModelSettings): Tariff {
     const { cacheWrite = input * cacheWritePremium[model.provider] } = model.price;
     return () => ({ input, output, cachedInput, cacheWrite });
   }
-  const listed = listedPrice(model) ?? supplement[modelName(model)] ?? {};
+  const listed = listedPrice(model) ?? {};
   const { input_mtok: input, output_mtok: output } = listed;
   if (!input || !output) {
     throw new SetupError(
