@@ -1,4 +1,5 @@
 import { readdir, readFile } from "node:fs/promises";
+import { sendSignal } from "./signal.ts";
 
 const MAX_ROUNDS = 50;
 
@@ -24,12 +25,12 @@ export async function whileFrozen<T>(leader: number, action: () => Promise<T>): 
       if (moving.length === 0) return await action();
       for (const { pid } of moving) {
         frozen.add(pid);
-        send(pid, "SIGSTOP");
+        sendSignal(pid, "SIGSTOP");
       }
     }
     throw new Error("The sandbox's processes would not hold still.");
   } finally {
-    for (const pid of frozen) send(pid, "SIGCONT");
+    for (const pid of frozen) sendSignal(pid, "SIGCONT");
   }
 }
 
@@ -47,12 +48,4 @@ async function describe(pid: string): Promise<Process[]> {
   // The name before these fields may itself hold spaces and brackets.
   const [state = "", parent, group] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
   return [{ pid: Number(pid), parent: Number(parent), group: Number(group), atRest: /[TtZX]/.test(state) }];
-}
-
-function send(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal);
-  } catch {
-    // It has ended.
-  }
 }

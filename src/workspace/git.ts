@@ -1,22 +1,17 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { delimiter } from "node:path";
-import { buffer, text } from "node:stream/consumers";
 import { LRUCache } from "lru-cache";
 import { SetupError } from "../core/errors.ts";
+import type { Exit } from "./launcher.ts";
 import { pathFolders } from "./paths.ts";
+import { runTool } from "./tools.ts";
 
 export interface GitOptions {
   readonly input?: string | Buffer;
   readonly env?: NodeJS.ProcessEnv;
 }
 
-export interface GitResult {
-  readonly exitCode: number | null;
+export interface GitResult extends Exit {
   readonly stdout: string;
-  /** Stdout, not decoded. */
-  readonly bytes: Buffer;
-  readonly stderr: string;
 }
 
 const DEADLINE_MS = 10 * 60_000;
@@ -62,8 +57,8 @@ export class Git {
     this.#cwd = cwd;
     this.#env = {
       ...Object.fromEntries(Object.entries(env).filter(([name]) => !REDIRECTING.test(name))),
-      // A relative entry would let a checkout supply its own `git`.
-      PATH: pathFolders(env).join(delimiter),
+      // A relative or empty entry would let a checkout supply its own `git`.
+      PATH: pathFolders(env).join(delimiter) || "/dev/null",
       GIT_TERMINAL_PROMPT: "0",
       GIT_ASKPASS: "",
       GCM_INTERACTIVE: "never",
@@ -75,26 +70,10 @@ export class Git {
   }
 
   /** For commands whose exit code is an answer. */
-  async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
-    const child = spawn("git", [...SETTINGS, ...args], {
-      cwd: this.#cwd,
-      env: { ...this.#env, ...options.env },
-      // Without a terminal, ssh cannot ask for a passphrase.
-      detached: true,
-    });
-    const deadline = setTimeout(() => child.kill(), DEADLINE_MS);
-    // Git may fail before it reads its input, and its exit code then says why.
-    child.stdin.on("error", () => {}).end(options.input);
-    try {
-      const [stdout, stderr] = await Promise.all([
-        buffer(child.stdout),
-        text(child.stderr),
-        once(child, "close"),
-      ]);
-      return { exitCode: child.exitCode, stdout: stdout.toString(), bytes: stdout, stderr };
-    } finally {
-      clearTimeout(deadline);
-    }
+  async attempt(args: readonly string[], { input, env }: GitOptions = {}): Promise<GitResult> {
+    const argv = ["git", ...SETTINGS, ...args];
+    const exit = await runTool({ argv, cwd: this.#cwd, env: { ...this.#env, ...env }, input }, DEADLINE_MS);
+    return { ...exit, stdout: exit.bytes.toString() };
   }
 
   /**

@@ -1,7 +1,7 @@
-import { execFile } from "node:child_process";
 import { realpath, rm } from "node:fs/promises";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import { promisify } from "node:util";
+import { SYSTEM_PATH } from "./launcher.ts";
+import { runTool } from "./tools.ts";
 
 /** Whether `path` is `folder` or lies under it. Both are normalised, and both absolute or both relative. */
 export function isWithin(folder: string, path: string): boolean {
@@ -49,13 +49,15 @@ export async function remove(path: string): Promise<void> {
     if (!hasCode(error, "EACCES", "EPERM", "ENOTEMPTY")) throw error;
     // Given the path itself, chmod would follow it if it were a symlink.
     const locked = ["-type", "d", "!", "-perm", "-700"];
-    await systemTool("find", [path, ...locked, "-exec", "chmod", "u+rwx", "{}", ";"]);
-    await systemTool("rm", ["-rf", path]);
+    await systemTool("find", [resolve(path), ...locked, "-exec", "chmod", "u+rwx", "{}", ";"]);
+    await systemTool("rm", ["-rf", resolve(path)]);
   }
 }
 
-/** Runs a POSIX utility. */
+/** Runs a POSIX utility. Paths must be absolute. */
 export async function systemTool(name: string, args: readonly string[]): Promise<string> {
-  const env = { PATH: "/usr/bin:/bin:/run/current-system/sw/bin", LC_ALL: "C" };
-  return (await promisify(execFile)(name, args, { env })).stdout;
+  const env = { PATH: SYSTEM_PATH, LC_ALL: "C" };
+  const { exitCode, bytes, stderr } = await runTool({ argv: [name, ...args], cwd: "/", env });
+  if (exitCode === 0) return bytes.toString();
+  throw Object.assign(new Error(`${name} failed: ${stderr}`), { code: exitCode });
 }
