@@ -10,7 +10,7 @@ import { type Assignment, isAssignment } from "./assignment.ts";
 import { describeTask, projectBriefing, sections } from "./briefing.ts";
 import { commitEdits, type Edits, provision } from "./edits.ts";
 import { Ground, Head } from "./facts.ts";
-import { Host, requireAgent, workspaceOn } from "./host.ts";
+import { Host, requireAgent, workspaceOf } from "./host.ts";
 import { type AgentResponse, openRequest, replyTo, response, Sent } from "./messages.ts";
 
 /** A run as a prompt sees it. */
@@ -52,11 +52,11 @@ export function agent(role: string, options: AgentOptions<unknown, string, unkno
       const configured = requireAgent(settings.agents, role);
       const [{ converse }, workspace] = await Promise.all([
         import("../agents/converse.ts"),
-        workspaceOn(context.use(Host), settings),
+        workspaceOf(context, ground),
       ]);
       const { repository } = workspace;
       const head = context.latest(Head)?.commit ?? base.commit;
-      for (const commit of [base.commit, head]) await workspace.obtain(commit);
+      await workspace.obtain(head);
       const request = await openRequest(context, () => ({
         sender: context.workflow,
         recipient: role,

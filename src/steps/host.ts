@@ -3,6 +3,7 @@ import type { AgentSettings, Settings } from "../config/settings.ts";
 import { defineService, type StepContext } from "../core/context.ts";
 import { SetupError } from "../core/errors.ts";
 import type { Repository, Workspace } from "../workspace/types.ts";
+import { type Ground, Head } from "./facts.ts";
 
 /** The machine that a worker runs on. Runs carry commit ids and settings, never its paths or keys. */
 export interface Host {
@@ -13,13 +14,28 @@ export interface Host {
 
 export const Host = defineService<Host>("repository");
 
-export async function workspaceOn(host: Host, settings: Settings): Promise<Workspace> {
+/** `origins` are the commits of people's that the work starts from. */
+export async function workspaceOn(
+  host: Host,
+  settings: Settings,
+  ...origins: (string | null | undefined)[]
+): Promise<Workspace> {
   const { openWorkspace } = await import("../workspace/workspace.ts");
-  return openWorkspace({ ...host, settings, secretEnv: secretVariables(settings.agents) });
+  const secretEnv = secretVariables(settings.agents);
+  return openWorkspace({ ...host, settings, secretEnv, origins: origins.flatMap((commit) => commit ?? []) });
 }
 
-export function workspaceOf(context: StepContext<{ readonly settings: Settings }>): Promise<Workspace> {
-  return workspaceOn(context.use(Host), context.input.settings);
+interface Footing {
+  readonly settings: Settings;
+  readonly base?: Ground["base"] | string | null;
+}
+
+export function workspaceOf(
+  context: StepContext<Footing>,
+  { settings, base }: Footing = context.input,
+): Promise<Workspace> {
+  const commit = typeof base === "string" ? base : base?.commit;
+  return workspaceOn(context.use(Host), settings, commit, context.latest(Head)?.byHand);
 }
 
 export function requireAgent(agents: Settings["agents"], role: string): AgentSettings {

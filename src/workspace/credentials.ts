@@ -28,6 +28,7 @@ export async function findCredentials(
   root: string,
   env: NodeJS.ProcessEnv,
   clues: Clues,
+  origins: readonly string[] = [],
 ): Promise<Credentials> {
   const withheld = [...KEY_VARIABLES, ...clues.secretEnv];
   const keyless = Object.fromEntries(Object.entries(env).filter(([name]) => !withheld.includes(name)));
@@ -41,5 +42,11 @@ export async function findCredentials(
   ];
   const passedOn = asked.filter((name) => SECRET_NAME.test(name));
   const keys = [...keysIn(env, [...clues.secretEnv, ...passedOn]), ...tokens.filter(isWorthHiding)];
-  return { keyless, asked, registry, secrets: await findSecrets(new Git(root, keyless), root, keys) };
+  const secrets = await findSecrets(
+    new Git(root, keyless),
+    root,
+    keys,
+    origins.length > 0 ? origins : ["HEAD"],
+  );
+  return { keyless, asked, registry, secrets };
 }

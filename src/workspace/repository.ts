@@ -15,7 +15,7 @@ import { hasCode, ifPresent } from "./paths.ts";
 import { dropKept, fetchCommit, keep, keptRuns } from "./pins.ts";
 import { pushBranch } from "./remotes.ts";
 import { filesHolding } from "./search.ts";
-import { commitTree, editTree, listTree, mergeCommits, MODE, takePaths } from "./trees.ts";
+import { commitTree, editTree, listTree, mergeCommits, MODE, takePaths, treeOf } from "./trees.ts";
 import type { Repository } from "./types.ts";
 
 /** The repository that holds `cwd`. */
@@ -97,11 +97,6 @@ async function isAncestor(git: Git, a: string, b: string): Promise<boolean> {
   const result = await git.attempt(["merge-base", "--is-ancestor", "--end-of-options", a, b]);
   if (result.exitCode !== 0 && result.exitCode !== 1) throw gitFailure("merge-base", result);
   return result.exitCode === 0;
-}
-
-async function treeOf(git: Git, commit: string): Promise<string> {
-  const args = ["rev-parse", "--verify", "--end-of-options", `${commit}^{tree}`];
-  return (await git.outputAbout([commit], args)).trim();
 }
 
 async function readBlob(git: Git, commit: string, path: string): Promise<Buffer | undefined> {

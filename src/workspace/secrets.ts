@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { unescape } from "node:querystring";
 import { parseEnv } from "node:util";
+import { LRUCache } from "lru-cache";
 import { PROVIDER_KEYS, OWN_SECRETS } from "../config/keys.ts";
 import { PRESETS } from "../config/presets.ts";
 import { shortHash } from "../core/hash.ts";
@@ -9,6 +10,7 @@ import type { Git } from "./git.ts";
 import { NEVER_COMMITTED } from "./ignored.ts";
 import { Redactor } from "./redactor.ts";
 import { textsAbsentFrom } from "./search.ts";
+import { treeOf } from "./trees.ts";
 
 /** No command of a project is given these, whatever the config says. */
 export const KEY_VARIABLES = [
@@ -40,9 +42,15 @@ export function keysIn(env: NodeJS.ProcessEnv, moreVariables: readonly string[] 
   return [...keys, ...urls.flatMap(([, url = ""]) => passwordIn(url))].filter(isWorthHiding);
 }
 
-export async function findSecrets(git: Git, root: string, keys: readonly string[]): Promise<Secrets> {
-  const values = [...new Set([...keys, ...(await dotenvValues(git, root))])];
-  const untracked = await notInTrackedFiles(git, values);
+/** A value that stands in the files of one of the `origins` is left in them. */
+export async function findSecrets(
+  git: Git,
+  root: string,
+  keys: readonly string[],
+  origins: readonly string[],
+): Promise<Secrets> {
+  let untracked = [...new Set([...keys, ...(await dotenvValues(git, root))])];
+  for (const origin of origins) untracked = await notInTrackedFiles(git, origin, untracked);
   return { shown: new Redactor([...keys, ...untracked]), committed: new Redactor(untracked) };
 }
 
@@ -81,16 +89,18 @@ async function dotenvValues(git: Git, root: string): Promise<string[]> {
 }
 
 /** Searching every tracked file is the slow part of opening a workspace, and its answer seldom changes. */
-let lastSearch: { question: string; untracked: string[] } | undefined;
+const searches = new LRUCache<string, string[]>({ max: 100 });
 
-async function notInTrackedFiles(git: Git, values: readonly string[]): Promise<string[]> {
+async function notInTrackedFiles(git: Git, revision: string, values: readonly string[]): Promise<string[]> {
   if (values.length === 0) return [];
-  const tree = await git.lineIfAny(["rev-parse", "--verify", "--quiet", "HEAD^{tree}"]);
-  if (tree === undefined) return [...values];
-  const question = shortHash([tree, values]);
-  if (lastSearch?.question === question) return lastSearch.untracked;
-  // If git cannot say, as when the repository is damaged, everything is hidden.
-  const untracked = await textsAbsentFrom(git, tree, values).catch(() => [...values]);
-  lastSearch = { question, untracked };
-  return untracked;
+  try {
+    const tree = await treeOf(git, revision);
+    const question = shortHash([tree, values]);
+    const untracked = searches.get(question) ?? (await textsAbsentFrom(git, tree, values));
+    searches.set(question, untracked);
+    return untracked;
+  } catch {
+    // If git cannot say, as when the repository is damaged, everything is hidden.
+    return [...values];
+  }
 }

@@ -31,6 +31,11 @@ export async function listTree(git: Git, tree: string): Promise<TreeEntry[]> {
   });
 }
 
+export async function treeOf(git: Git, commit: string): Promise<string> {
+  const args = ["rev-parse", "--verify", "--end-of-options", `${commit}^{tree}`];
+  return (await git.outputAbout([commit], args)).trim();
+}
+
 export function writeBlob(git: Git, content: string | Buffer): Promise<string> {
   return git.line(["hash-object", "-w", "--stdin"], { input: content });
 }

@@ -18,6 +18,8 @@ export interface WorkspaceOptions {
   readonly settings: WorkspaceSettings & Partial<Pick<Settings, "agents">>;
   /** Variables that hold keys, beyond the providers' usual ones. */
   readonly secretEnv?: readonly string[];
+  /** The commits of people's that the work starts from. Default: the user's HEAD. */
+  readonly origins?: readonly string[];
 }
 
 export async function openWorkspace({
@@ -26,25 +28,11 @@ export async function openWorkspace({
   env,
   settings,
   secretEnv = [],
+  origins = [],
 }: WorkspaceOptions): Promise<Workspace> {
   const cacheDirectory = join(projectFolder(home, repository), "cache");
   await mkdir(cacheDirectory, { recursive: true, mode: 0o700 });
   const project = await realpath(projectFolder(home, repository));
-
-  const externalAgents = Object.values(settings.agents ?? {}).filter(isExternal);
-  const clues = { ...settings, secretEnv, externalAgents };
-  const { keyless, asked, registry, secrets } = await findCredentials(repository.root, env, clues);
-  const host: Host = {
-    repository,
-    home,
-    env: keyless,
-    asked,
-    sandbox: settings.sandbox,
-    registry,
-    redactor: secrets.shown,
-    installs: join(project, "installs"),
-    agentHomes: join(project, "agents"),
-  };
 
   /** The full id of a commit, which is fetched if it is not here. */
   const obtain = async (commit: string): Promise<string> => {
@@ -57,6 +45,22 @@ export async function openWorkspace({
     }
     await repository.fetchCommit(settings.remote, commit);
     return commit;
+  };
+
+  const externalAgents = Object.values(settings.agents ?? {}).filter(isExternal);
+  const clues = { ...settings, secretEnv, externalAgents };
+  for (const origin of origins) await obtain(origin);
+  const { keyless, asked, registry, secrets } = await findCredentials(repository.root, env, clues, origins);
+  const host: Host = {
+    repository,
+    home,
+    env: keyless,
+    asked,
+    sandbox: settings.sandbox,
+    registry,
+    redactor: secrets.shown,
+    installs: join(project, "installs"),
+    agentHomes: join(project, "agents"),
   };
 
   return {

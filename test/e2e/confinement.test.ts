@@ -5,9 +5,9 @@ import { createServer } from "node:net";
 import { delimiter, join } from "node:path";
 import { expect, it } from "vitest";
 import { scenario } from "../support/cli.ts";
-import { adr, call, finish, read, reply, run, write } from "../support/models.ts";
+import { adr, call, edit, finish, read, reply, run, write } from "../support/models.ts";
 import { tempDir, writeFiles } from "../support/repo.ts";
-import { doubling, sampleConfig, scripted, testOf } from "../support/sample.ts";
+import { doubling, quickGates, sampleConfig, scripted, testOf } from "../support/sample.ts";
 import { listen } from "../workspace/support.ts";
 
 const writes = (files) => Object.entries<string>(files).map(([path, text]) => write(path, text));
@@ -77,6 +77,20 @@ it("refuses a sandbox that does not confine, and runs without one only when told
 
   project.commit({ "greenbranch.yaml": JSON.stringify({ ...sampleConfig, sandbox: false }) });
   expect((await project.cli("check")).code).toBe(0);
+});
+
+it("leaves a .env value in the files of a base that holds it, whichever branch is checked out", async () => {
+  const address = "https://api.shop.example";
+  const project = await scenario({
+    config: quickGates,
+    files: { "api.txt": `${address}\nv1\n` },
+    script: scripted({ implement: ({ turn }) => reply(turn === 0 ? edit("api.txt", "v1", "v2") : finish()) }),
+  });
+  project.git("checkout", "-b", "elsewhere");
+  project.commit({ "api.txt": null });
+  writeFiles(project.root, { ".env": `API=${address}\n` });
+  const { json, stderr } = await project.cli("run", "Task-105", "--json");
+  expect(project.git("show", `${json.branch}:api.txt`), stderr).toBe(`${address}\nv2`);
 });
 
 it("lets no key or .env value reach a prompt, log, journal, artifact or commit, even unconfined", async () => {

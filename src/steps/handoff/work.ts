@@ -5,7 +5,7 @@ import { latestByName } from "../artifacts/artifact.ts";
 import { artifactsAt, artifactsSection, startOf } from "../artifacts/tree.ts";
 import { bullets, section, sections } from "../briefing.ts";
 import { agentNamed } from "../crew.ts";
-import { Host, workspaceOf } from "../host.ts";
+import { Host, workspaceOn } from "../host.ts";
 import { type Deed, isWorkersTurn, progressOf, undelivered } from "./progress.ts";
 import { type Context, recordActs } from "./record.ts";
 import { describeChecks } from "./terms.ts";
@@ -30,7 +30,7 @@ export const work = step({
   kind: "agent",
   queue: "agent",
   async run(context: Context) {
-    const { settings, base, briefing } = context.input;
+    const { settings, base, commit, briefing } = context.input;
     const { holder: role, stage, files } = progressOf(context);
     const agent = agentNamed(settings, role);
     if (!agent || !isWorkersTurn(context)) return over;
@@ -39,7 +39,7 @@ export const work = step({
     const [{ converse }, { checkAgents }, workspace] = await Promise.all([
       import("../../agents/converse.ts"),
       import("../../agents/readiness.ts"),
-      workspaceOf(context),
+      workspaceOn(context.use(Host), settings, base, commit),
     ]);
     // A worker that lacks the key leaves the handoff for a person to accept.
     checkAgents({ [role]: agent }, env);
