@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { type ChildProcess, type IOType, spawn } from "node:child_process";
 import { once } from "node:events";
-import type { Readable } from "node:stream";
+import { type Readable, Writable } from "node:stream";
 import { BoundedOutput } from "./output.ts";
 import { Redactor } from "./redactor.ts";
 import { keysIn } from "./secrets.ts";
@@ -12,17 +12,19 @@ export interface ProcessOptions {
   readonly env: NodeJS.ProcessEnv;
   readonly timeoutMs: number;
   readonly signal?: AbortSignal | undefined;
+  /** Whether the kernel ends the program's descendants when it exits, as in a process namespace. */
+  readonly isContained?: boolean;
 }
 
 /**
  * Runs its arguments beside a watchdog that waits for descriptor 3 to close, which the kernel sees to
  * even if we are killed. The watchdog then ends the process group, and its descendants in other groups.
+ * A line on the descriptor says that there are none of those, which spares it a list of every process.
  */
 const SUPERVISE = `
 (
   PATH=/usr/bin:/bin
-  read -r _ <&3
-  kill -9 $(ps -A -o pid= -o ppid= -o pgid= | awk -v group=$$ '
+  read -r _ <&3 || kill -9 $(ps -A -o pid= -o ppid= -o pgid= | awk -v group=$$ '
     { parent[$1] = $2; inside[$1] = ($3 == group) }
     END { for (pid in parent) if (!inside[pid]) {
       for (up = parent[pid]; up > 1 && !inside[up] && hops[pid]++ < 100; up = parent[up]) {}
@@ -89,7 +91,7 @@ async function outcomeOf(
   child: ChildProcess,
   stream: Readable | null,
   redactor: Redactor,
-  { timeoutMs, signal }: ProcessOptions,
+  { timeoutMs, signal, isContained }: ProcessOptions,
 ): Promise<CommandResult> {
   const started = performance.now();
   const closed = new Promise((resolve) => child.once("close", resolve));
@@ -111,6 +113,9 @@ async function outcomeOf(
     await once(child, "exit");
     // A wrapper may outlive its stopped child by a moment, and report that as a code of its own.
     exitCode = stopped.has(child) ? null : child.exitCode;
+    const watchdog = child.stdio[3];
+    if (isContained && exitCode !== null && watchdog instanceof Writable)
+      watchdog.on("error", () => {}).write("\n");
   } finally {
     clearTimeout(deadline);
     signal?.removeEventListener("abort", end);

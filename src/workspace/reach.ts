@@ -23,6 +23,8 @@ export interface Reach {
   /** The words that go before the command to confine it. */
   readonly prefix: readonly string[];
   readonly env: NodeJS.ProcessEnv;
+  /** Whether the command has a process namespace of its own. */
+  readonly isContained: boolean;
 }
 
 /** Coding CLIs file a conversation under its folder, and each attempt leases another. */
@@ -89,7 +91,7 @@ export function installHome({ installs }: Host): string {
 }
 
 function unconfined(host: Host, variables: NodeJS.ProcessEnv): Reach {
-  return { prefix: [], env: { ...allowedVariables(host), ...variables } };
+  return { prefix: [], env: { ...allowedVariables(host), ...variables }, isContained: false };
 }
 
 async function confined(
@@ -114,6 +116,7 @@ async function confined(
   return {
     prefix: await sandboxPrefix(confinement, env),
     env: { ...allowedVariables(host), HOME: home, TMPDIR, ...variables },
+    isContained: process.platform === "linux",
   };
 }
 

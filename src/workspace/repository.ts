@@ -72,15 +72,16 @@ async function locate(
 ): Promise<{ root: string; commonDirectory: string }> {
   if (!(await ifPresent(stat(cwd)))?.isDirectory()) throw new SetupError(`There is no folder ${cwd}.`);
   const git = new Git(cwd, env);
-  const [found, anyCommit] = await Promise.all([
-    git.attempt(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"]),
-    resolveCommit(git, "HEAD"),
+  const folders = ["--path-format=absolute", "--show-toplevel", "--git-common-dir"];
+  const [found] = await Promise.all([
+    // It exits with 1, after printing the folders, if HEAD is no commit.
+    git.attempt(["rev-parse", ...folders, "--verify", "--quiet", "HEAD^{commit}"]),
     gitVersion(git),
   ]).catch((error: unknown) => {
     throw hasCode(error, "ENOENT") ? new SetupError("git is not on PATH. Install git 2.38 or later.") : error;
   });
-  const [root, commonDirectory] = found.stdout.split("\n");
-  if (found.exitCode !== 0 || !root || !commonDirectory) {
+  const [root, commonDirectory, anyCommit] = found.stdout.split("\n");
+  if (found.exitCode > 1 || !root || !commonDirectory) {
     throw new SetupError(
       found.stderr.includes("not a git repository")
         ? `${cwd} is not inside a git repository. Go to your project, or run \`git init\` and commit its files.`

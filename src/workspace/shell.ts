@@ -57,8 +57,8 @@ export class Shell {
     directory: string,
     variables: NodeJS.ProcessEnv,
   ): Promise<CommandResult> {
-    const { prefix, env } = await installerReach(this.#host, this.#folders);
-    const reach = { prefix, env: { ...env, ...variables } };
+    const usual = await installerReach(this.#host, this.#folders);
+    const reach = { ...usual, env: { ...usual.env, ...variables } };
     // Only the base knows which variables its own registry settings name.
     const named = Object.keys(variables).filter((name) => SECRET_NAME.test(name));
     const redactor = this.#host.redactor.with(keysIn(variables, named));
@@ -90,14 +90,14 @@ export class Shell {
   }
 
   #runWith(
-    { prefix, env }: Reach,
+    { prefix, ...reach }: Reach,
     argv: readonly string[],
     directory: string,
     timeoutMs: number,
     redactor: Redactor,
   ): Promise<CommandResult> {
     const { root } = this.#folders;
-    const options = { cwd: root, env, timeoutMs, signal: this.#signal };
+    const options = { ...reach, cwd: root, timeoutMs, signal: this.#signal };
     return runProcess([...prefix, ...inDirectory(join(root, directory)), ...argv], redactor, options);
   }
 }

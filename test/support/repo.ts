@@ -82,6 +82,8 @@ export const identity = {
   GIT_COMMITTER_EMAIL: "test@example.com",
 };
 
+const COMMIT = 'git add --all; git -c maintenance.auto=false commit --quiet --allow-empty --message "$1"';
+
 /** A repository with one commit. Like a new machine, it has no git identity: only its own commits get one. */
 export function createRepo(
   files: Files,
@@ -90,24 +92,22 @@ export function createRepo(
   const root = join(tempDir(), options.name ?? "repo");
   const env = cleanEnv(options.env);
   mkdirSync(root);
-  const git = (...args: string[]) =>
-    execFileSync("git", ["-c", "maintenance.auto=false", ...args], {
+  const run = (program: string, args: string[]) =>
+    execFileSync(program, args, {
       cwd: root,
       env: { ...env, ...identity },
       encoding: "utf8",
       stdio: "pipe",
     }).trim();
-  const record = (changed: Files, message: string) => {
+  const git = (...args: string[]) => run("git", ["-c", "maintenance.auto=false", ...args]);
+  // One shell costs this large process less than a start for each command.
+  const record = (changed: Files, script: string, ...args: string[]) => {
     writeFiles(root, changed);
-    git("add", "--all");
-    git("commit", "--quiet", "--allow-empty", "--message", message);
+    return run("/bin/sh", ["-ec", script, "sh", ...args]);
   };
-  const commit = (changed: Files, message = "Change files") => {
-    record(changed, message);
-    return git("rev-parse", "HEAD");
-  };
-  git("init", "--quiet", "--initial-branch", options.branch ?? "main");
-  record(files, "Start");
+  const commit = (changed: Files, message = "Change files") =>
+    record(changed, `${COMMIT}; git rev-parse HEAD`, message);
+  record(files, `git init --quiet --initial-branch "$2"; ${COMMIT}`, "Start", options.branch ?? "main");
   return { root, env, git, commit };
 }
 

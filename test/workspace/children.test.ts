@@ -4,7 +4,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { runOnHost } from "../../src/workspace/process.ts";
-import { cleanEnv, createRepo, tempDir } from "../support/repo.ts";
+import { cleanEnv, createRepo, tempDir, writeFiles } from "../support/repo.ts";
 import { lease, listen, startWorker } from "./support.ts";
 
 /** Starts two descendants, one in a session of its own. Each holds a connection open for as long as it lives. */
@@ -47,6 +47,15 @@ describe.each([
     await started;
     await worker.kill();
     expect(await ended()).toBe(2);
+  });
+
+  test("a command that exits leaves none of its tree", async () => {
+    const { repo, started, ended } = await family();
+    const checkout = await lease(repo, { sandbox });
+    const running = checkout.sh("node family.js & until [ -e go ]; do sleep 0.05; done");
+    await started;
+    writeFiles(checkout.root, { go: "" });
+    expect([(await running).exitCode, await ended()]).toEqual([0, 2]);
   });
 
   test("a deadline ends a command, and so does its shell's exit", async () => {

@@ -169,6 +169,10 @@ describe("branches", () => {
   test("have a default, whatever it is called", async () => {
     const { repo, repository } = await open({}, { branch: "stable" });
     expect(await repository.defaultBranch()).toBe("stable");
+    repo.git("checkout", "-b", "topic/one");
+    expect(await repository.defaultBranch()).toBe("topic/one");
+    repo.git("update-ref", "refs/remotes/origin/main", "HEAD");
+    expect(await repository.defaultBranch()).toBe("origin/main");
     repo.git("branch", "master");
     repo.git("checkout", "-b", "feature");
     expect(await repository.defaultBranch()).toBe("master");

@@ -1,6 +1,6 @@
 import { chmod, mkdir, mkdtemp, rm, symlink } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { ensurePipe } from "./pipes.ts";
+import { ensurePipes } from "./pipes.ts";
 
 export const SOCKET_NAME = "redis.sock";
 
@@ -26,7 +26,7 @@ export async function prepareFolder(home: string): Promise<ServerFolder> {
     usersPipe: join(path, "users.pipe"),
   };
   await mkdir(path, { recursive: true, mode: 0o700 });
-  await Promise.all([chmod(path, 0o700), ensurePipe(folder.serverPipe), ensurePipe(folder.usersPipe)]);
+  await Promise.all([chmod(path, 0o700), ensurePipes(folder.serverPipe, folder.usersPipe)]);
   return folder;
 }
 

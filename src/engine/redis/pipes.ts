@@ -8,11 +8,13 @@ import { promisify } from "node:util";
 
 const { O_NONBLOCK, O_RDONLY, O_RDWR } = constants;
 
-export async function ensurePipe(path: string): Promise<void> {
-  if (existsSync(path)) return;
+export async function ensurePipes(...paths: string[]): Promise<void> {
+  const areThere = () => paths.every((path) => existsSync(path));
+  if (areThere()) return;
   const env = { PATH: `/usr/bin:/bin:${process.env.PATH}` };
-  await promisify(execFile)("mkfifo", ["-m", "600", path], { env }).catch((error: unknown) => {
-    if (!existsSync(path)) throw error;
+  // It fails on a pipe that exists, but still makes the others.
+  await promisify(execFile)("mkfifo", ["-m", "600", ...paths], { env }).catch((error: unknown) => {
+    if (!areThere()) throw error;
   });
 }
 
