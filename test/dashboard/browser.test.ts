@@ -121,8 +121,11 @@ it("shows why a run failed, empties the inbox, pauses a queue by keyboard, and s
   await button(page.getByRole("row", { name: /^gate/ }), "Pause").press("Enter");
   await page.getByText("Paused the gate queue").waitFor();
 
-  first.child.kill("SIGKILL");
+  // A server that says nothing must not pass for a live one.
+  first.child.kill("SIGSTOP");
   await page.getByText("Reconnecting").waitFor();
+  first.child.kill("SIGKILL");
+  await first.exited;
   await project.cli("queue", "resume", "gate");
   await serve(project, { port: first.url.port });
   await page.getByText("Resumed the gate queue").waitFor();

@@ -30,9 +30,12 @@ export async function serve(project, { port = "0", launch = project.begin } = {}
 export async function browse(url: URL) {
   const executablePath = findChromium();
   if (!executablePath) throw new Error("Chromium is not on PATH. `npm test` installs it.");
-  const browser = await chromium.launch({ executablePath });
+  const browser = await chromium.launch({
+    executablePath,
+    args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+  });
   onTestFinished(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1360, height: 860 } });
+  const page = await browser.newPage({ viewport: { width: 1360, height: 860 }, reducedMotion: "reduce" });
   page.setDefaultTimeout(90_000);
   const failedRequests: string[] = [];
   page.on("requestfailed", (request) =>
@@ -49,13 +52,9 @@ export async function browse(url: URL) {
   page.on("console", (message) => {
     if (message.text().includes("Content Security Policy")) faults.push(message.text());
   });
-  await page.route(
-    (target) => target.origin !== url.origin,
-    (route) => {
-      faults.push(route.request().url());
-      return route.abort();
-    },
-  );
+  page.on("request", (request) => {
+    if (new URL(request.url()).origin !== url.origin) faults.push(request.url());
+  });
   await page.goto(url.href);
   return { page, faults };
 }

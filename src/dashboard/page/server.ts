@@ -1,6 +1,8 @@
 import { useEffect, useState } from "preact/hooks";
 
 const POLL_MS = 500;
+/** A connection that has gone dead, as after a sleep or through a tunnel, may never say so. */
+const PATIENCE_MS = 15_000;
 const TOKEN_KEY = "greenbranch-token";
 
 export class Refusal extends Error {
@@ -51,7 +53,8 @@ export function useLive<Data>(path: string, { once = false } = {}): Live<Data> {
     const ask = async () => {
       try {
         if (!document.hidden) {
-          setLive({ data: JSON.parse(await request(path, { signal: stopped.signal })) });
+          const signal = AbortSignal.any([stopped.signal, AbortSignal.timeout(PATIENCE_MS)]);
+          setLive({ data: JSON.parse(await request(path, { signal })) });
           if (once) return;
         }
       } catch (fault) {
