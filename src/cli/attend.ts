@@ -57,7 +57,7 @@ export async function attend(
 }
 
 async function showProgress(cli: Cli, project: Project, run: RunState, work: boolean): Promise<RunUpdate> {
-  const live = liveDisplay(cli);
+  const live = await liveDisplay(cli);
   const onUpdate = (update: RunUpdate) => {
     for (const line of newLines(cli, run, update)) cli.say(formatLogLine(line));
     live.show(progressLine(update));
@@ -68,7 +68,7 @@ async function showProgress(cli: Cli, project: Project, run: RunState, work: boo
 }
 
 async function attendPilot(cli: Cli, project: Project, run: RunState, work: boolean): Promise<PilotSummary> {
-  const live = liveDisplay(cli);
+  const live = await liveDisplay(cli);
   const onUpdate = (update: RunUpdate) => {
     for (const line of newLines(cli, run, update)) {
       // The table shows each step, so above it go only faults and endings.

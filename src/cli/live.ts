@@ -1,4 +1,3 @@
-import { createLogUpdate } from "log-update";
 import type { Cli } from "./cli.ts";
 import { printable } from "./text.ts";
 
@@ -10,9 +9,10 @@ export interface LiveDisplay {
 }
 
 /** Text that redraws itself at the foot of a terminal. */
-export function liveDisplay(cli: Cli): LiveDisplay {
+export async function liveDisplay(cli: Cli): Promise<LiveDisplay> {
   const { stderr } = cli.terminal;
   if (!stderr.isTTY || cli.env.TERM === "dumb") return { drawn: false, show() {}, close() {} };
+  const { createLogUpdate } = await import("log-update");
   const draw = createLogUpdate(stderr, { showCursor: true });
   const { writeLine } = cli;
   let shown = "";

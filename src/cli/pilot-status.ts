@@ -2,6 +2,7 @@ import { hasSettled, pilotViewer } from "../client/pilot-summary.ts";
 import type { Project } from "../client/project.ts";
 import { ticks } from "../client/ticks.ts";
 import type { Cli } from "./cli.ts";
+import { liveDisplay } from "./live.ts";
 import { noteShown } from "./repeated-approval.ts";
 import { describePilot, pilotProgress } from "./views/pilot.ts";
 
@@ -12,7 +13,7 @@ export async function showPilot(cli: Cli, project: Project, runId: string, watch
   const view = pilotViewer(engine, runId);
   let { summary } = await view();
   if (watch) {
-    const live = (await import("./live.ts")).liveDisplay(cli);
+    const live = await liveDisplay(cli);
     let shown = "";
     for await (const _ of ticks(engine, runId, REFRESH_MS)) {
       ({ summary } = await view());

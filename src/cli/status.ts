@@ -9,6 +9,7 @@ import { standstillOf } from "../client/standstill.ts";
 import { type RunUpdate, viewRun, watchRun } from "../client/watch.ts";
 import { isSettled } from "../core/state.ts";
 import type { Cli } from "./cli.ts";
+import { liveDisplay } from "./live.ts";
 import { showPilot } from "./pilot-status.ts";
 import { noteShown } from "./repeated-approval.ts";
 import { formatLogLine } from "./views/log.ts";
@@ -21,7 +22,7 @@ const REFRESH_MS = 500;
 export async function showOverview(cli: Cli, project: Project, watch: boolean): Promise<void> {
   let overview = await overviewOf(project);
   if (watch) {
-    const live = (await import("./live.ts")).liveDisplay(cli);
+    const live = await liveDisplay(cli);
     const signal = cli.catchInterrupt();
     let asking: Promise<Overview> | undefined;
     for (let shown = ""; !signal.aborted; await sleep(REFRESH_MS)) {
@@ -50,7 +51,7 @@ export async function showRun(cli: Cli, project: Project, name: string, watch: b
     return why ? cli.say(`\n${why}`) : undefined;
   }
   if (watch) {
-    const live = (await import("./live.ts")).liveDisplay(cli);
+    const live = await liveDisplay(cli);
     let said: string | undefined;
     for await (const update of watchRun(project.engine, id)) {
       const why = await whyStill(project, update);

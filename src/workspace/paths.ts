@@ -1,3 +1,4 @@
+import { existsSync, realpathSync } from "node:fs";
 import { realpath, rm } from "node:fs/promises";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { SYSTEM_PATH } from "./launcher.ts";
@@ -13,12 +14,22 @@ export function isMisspelt(name: string): boolean {
   return name.includes("\uFFFD");
 }
 
-/** The absolute entries of PATH. */
+/** The absolute entries of PATH, each once. */
 export function pathFolders(env: NodeJS.ProcessEnv): string[] {
-  return (env.PATH ?? "/usr/bin:/bin")
-    .split(delimiter)
-    .filter(isAbsolute)
-    .map((folder) => resolve(folder));
+  const entries = (env.PATH ?? "/usr/bin:/bin").split(delimiter).filter(isAbsolute);
+  return [...new Set(entries.map((folder) => resolve(folder)))];
+}
+
+/**
+ * Undefined if the path leads nowhere that we can reach. A checkout asks this of hundreds of paths,
+ * and a trip to the thread pool costs many times more than the answer.
+ */
+export function realLocation(path: string): string | undefined {
+  try {
+    return existsSync(path) ? realpathSync.native(path) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** The result of a file operation, or undefined if the file is not there. */

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, isAbsolute, join } from "node:path";
 import { pathFolders } from "./paths.ts";
@@ -51,11 +52,8 @@ export async function readRegistrySettings(env: NodeJS.ProcessEnv): Promise<Regi
   const userConfig = env.npm_config_userconfig ?? env.NPM_CONFIG_USERCONFIG;
   if (userConfig) files.set(".npmrc", userConfig);
 
-  const text = (
-    await Promise.all(
-      [...files.values(), ...sharedRegistryFiles(env)].map((file) => readFile(file, "utf8").catch(() => "")),
-    )
-  ).join("\n");
+  const present = [...files.values(), ...sharedRegistryFiles(env)].filter((file) => existsSync(file));
+  const text = (await Promise.all(present.map((file) => readFile(file, "utf8").catch(() => "")))).join("\n");
   const variables = {
     ...Object.fromEntries(
       Object.entries(env).filter(([name]) => REGISTRY_VARIABLES.test(name) || PROXY_VARIABLES.test(name)),

@@ -1,7 +1,7 @@
-import { realpath, stat } from "node:fs/promises";
+import { statSync } from "node:fs";
 import which from "which";
 import { SetupError } from "../core/errors.ts";
-import { isWithin, pathFolders } from "./paths.ts";
+import { isWithin, pathFolders, realLocation } from "./paths.ts";
 import { bubblewrapArguments } from "./sandbox-bubblewrap.ts";
 import type { Confinement, Rule } from "./sandbox-rules.ts";
 import { seatbeltArguments } from "./sandbox-seatbelt.ts";
@@ -39,7 +39,7 @@ const SYSTEM_CREDENTIALS = [
 
 /** The words to put before a command to confine it. */
 export async function sandboxPrefix(confinement: Confinement, env: NodeJS.ProcessEnv): Promise<string[]> {
-  const rules = await rulesFor(confinement);
+  const rules = rulesFor(confinement);
   if (process.platform === "darwin")
     return ["/usr/bin/sandbox-exec", ...seatbeltArguments(rules, confinement.network)];
   if (process.platform !== "linux")
@@ -54,14 +54,14 @@ export async function sandboxPrefix(confinement: Confinement, env: NodeJS.Proces
 }
 
 /** Outermost first, so that the deeper rule wins. Rules that would change nothing are dropped. */
-async function rulesFor({ readable, hidden, writable, network, alias }: Confinement): Promise<Rule[]> {
+function rulesFor({ readable, hidden, writable, network, alias }: Confinement): Rule[] {
   // This file is often a link into /run, which is hidden.
   const resolver = network ? ["/etc/resolv.conf"] : [];
-  const wanted = await Promise.all([
+  const wanted = [
     ...[...SYSTEM, ...resolver, ...readable].map((path) => locate(path, "read")),
     ...[...SYSTEM_CREDENTIALS, ...hidden].map((path) => locate(path, "none")),
     ...writable.map((path) => locate(path, "write")),
-  ]);
+  ];
   const rules: Rule[] = [];
   for (const rule of wanted.flat().sort((a, b) => a.path.length - b.path.length)) {
     const outer = rules.findLast(({ path }) => isWithin(path, rule.path));
@@ -71,14 +71,11 @@ async function rulesFor({ readable, hidden, writable, network, alias }: Confinem
   return alias ? [...rules, { ...alias, access: "write", isFolder: true }] : rules;
 }
 
-async function locate(path: string, access: Rule["access"]): Promise<Rule[]> {
-  try {
-    const source = await realpath(path);
-    const isFolder = (await stat(source)).isDirectory();
-    const names = access === "read" ? [source, path] : [source];
-    return names.map((name) => ({ path: name, source, access, isFolder }));
-  } catch {
-    // What we cannot reach, a command cannot reach.
-    return [];
-  }
+function locate(path: string, access: Rule["access"]): Rule[] {
+  const source = realLocation(path);
+  const stats = source && statSync(source, { throwIfNoEntry: false });
+  // What we cannot reach, a command cannot reach.
+  if (!stats) return [];
+  const names = access === "read" ? [source, path] : [source];
+  return names.map((name) => ({ path: name, source, access, isFolder: stats.isDirectory() }));
 }

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import { readdir, realpath } from "node:fs/promises";
+import { readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { isWithin, pathFolders } from "./paths.ts";
+import { isWithin, pathFolders, realLocation } from "./paths.ts";
 
 /** Where version managers keep their programs under the home folder. None of these holds credentials. */
 const IN_HOME = [
@@ -73,8 +73,7 @@ export async function findToolchains(env: NodeJS.ProcessEnv): Promise<string[]> 
 async function linkedPrograms(folder: string): Promise<string[]> {
   const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
   const links = entries.filter((entry) => entry.isSymbolicLink());
-  const targets = await Promise.all(links.map(({ name }) => realpath(join(folder, name)).catch(() => [])));
-  return targets.flat();
+  return links.flatMap(({ name }) => realLocation(join(folder, name)) ?? []);
 }
 
 function folderOfProgram(program: string): string {

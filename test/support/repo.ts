@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import type { WorkspaceSettings } from "../../src/config/settings.ts";
-import { remove } from "../../src/workspace/paths.ts";
+import { remove, systemTool } from "../../src/workspace/paths.ts";
 import { openRepository } from "../../src/workspace/repository.ts";
 import { openWorkspace } from "../../src/workspace/workspace.ts";
 
@@ -22,15 +22,18 @@ export interface TestRepo {
 
 const madeOutsideTests: string[] = [];
 
+/** `rm` is many times cheaper than Node's own, but stops at a folder that a test has made read-only. */
+const removeFolder = (folder: string) => systemTool("rm", ["-rf", folder]).catch(() => remove(folder));
+
 export async function removeSharedFolders(): Promise<void> {
-  await Promise.all(madeOutsideTests.splice(0).map(remove));
+  await Promise.all(madeOutsideTests.splice(0).map(removeFolder));
 }
 
 /** An empty folder, removed after the test or, if made in `beforeAll`, after the file. */
 export function tempDir(): string {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "gb-")));
   try {
-    onTestFinished(() => remove(folder));
+    onTestFinished(() => removeFolder(folder));
   } catch {
     madeOutsideTests.push(folder);
   }

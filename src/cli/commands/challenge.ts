@@ -106,7 +106,7 @@ async function showingProgress<Value>(
     import("../views/run.ts"),
     cli.builtIns(),
   ]);
-  const live = liveDisplay(cli);
+  const live = await liveDisplay(cli);
   return work(
     {
       cwd: cli.cwd,
