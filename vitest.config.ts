@@ -22,6 +22,8 @@ export default defineConfig({
     server: { deps: { external: [/\/dist\//] } },
     // The tests mostly wait for processes of their own, so one worker a core would leave the cores idle.
     maxWorkers: Math.max(4, availableParallelism()),
+    // No core is free for a collector's threads, and a worker soon needs again what V8 would discard.
+    execArgv: ["--single-threaded-gc", "--no-flush-bytecode", "--min-semi-space-size=32"],
     sequence: { sequencer: LongFirst },
     // Deadlines only catch hangs: the tests run real servers, installs and gates on small machines.
     testTimeout: 600_000,
