@@ -7,8 +7,8 @@ import { pendingCalls, resultsOf, since, turnsOf } from "./transcript.ts";
 import type { WorkingCopy } from "./working-copy.ts";
 
 const REBUILT =
-  "You were interrupted while your files were too large to save. They were rebuilt by repeating your calls " +
-  "since the last save, which may have turned out differently. Check your changes before you finish.";
+  "You were interrupted while your files were too large to save. They were rebuilt from the last save, repeating " +
+  "any calls of yours since then, so later changes may differ or be missing. Check your changes before you finish.";
 
 /** The calls of a reply stand or fall together: after a crash they all run again, on the files as they were. */
 export async function runPendingCalls(
