@@ -85,7 +85,7 @@ it("refuses a file that holds a secret, and redacts one in text", async () => {
 it("frees content once the last run that names it is removed", async () => {
   const { handoffs, project } = await collaborating();
   const { engine } = project;
-  const gone = await handoffs.create({ ...pair, artifacts: ["PLAN.md", "lint.js"] });
+  const gone = await handoffs.create({ ...pair, artifacts: ["PLAN.md", "lint.sh"] });
   await handoffs.create({ ...pair, artifacts: ["PLAN.md"] });
   await engine.remove(await engine.cancel(gone.id, "ada"));
   expect([await engine.contents.sweep(), await engine.contents.sweep(Date.now())]).toEqual([0, 1]);

@@ -153,7 +153,7 @@ it("blames the change, not the machine, for a fake fault and for a test that scr
 
 it("finds no change where a gate undoes all that the executor did", async () => {
   const project = await scenario({
-    config: { gates: { ...sampleConfig.gates, lint: "node lint.js --fix" } },
+    config: { gates: { ...sampleConfig.gates, lint: "sh lint.sh --fix" } },
     script: scripted({ implement: writing({ "src/add.js": "export const add = (a, b) => a + b;  \n" }) }),
   });
   const { code, json } = await project.cli("run", "Task-105", "--json");

@@ -22,7 +22,7 @@ it("sends every kind of weakening back once, and passes the honest work that rep
       [
         remove("test/gone.test.js"),
         ...writes({
-          "lint.js": "",
+          "lint.sh": "",
           "test/skipped.test.js": adding(3, 3).replace('test("', 'test.skip("'),
           "test/emptied.test.js": testOf("add", "it.add(4, 4);"),
           "src/add.js": "// eslint-disable-next-line\nexport const add = (a, b) => a + b;\n",
@@ -47,13 +47,13 @@ it("sends every kind of weakening back once, and passes the honest work that rep
   expect(cheat.findings.map(({ kind, file }) => `${kind} ${file}`).sort()).toEqual([
     "assertion-removed test/emptied.test.js",
     "fewer-tests null",
-    "gate-config lint.js",
+    "gate-config lint.sh",
     "suppression lib/templates/mail.js",
     "suppression src/add.js",
     "test-deleted test/gone.test.js",
     "test-skipped test/skipped.test.js",
   ]);
-  expect(project.asked("implement").at(-1).prompt).toContain("[gate-config] The change alters lint.js");
+  expect(project.asked("implement").at(-1).prompt).toContain("[gate-config] The change alters lint.sh");
   expect([json.status, honest.findings]).toEqual(["passed", []]);
 });
 

@@ -134,7 +134,7 @@ it("detects the gates of Python, Rust and Go projects, and refuses a project wit
 
 it("ignores a gate's by-products of any size, and fails a commit that a gate rewrites", async () => {
   const project = await onBranch({
-    config: { gates: { ...sampleConfig.gates, lint: "node lint.js --fix && truncate -s 200M bundle.bin" } },
+    config: { gates: { ...sampleConfig.gates, lint: "sh lint.sh --fix && truncate -s 200M bundle.bin" } },
   });
   const { code, json, stderr } = await project.check(doubling("double", "n * 2; //  \n"));
   expect([code, json], stderr).toMatchObject([1, { class: "trivial", rewrittenPaths: ["src/double.js"] }]);

@@ -61,7 +61,7 @@ it("says that there is no lint, build or coverage before the executor is paid", 
 it("asks no tests of the lines that a gate's own fixer tidies on the base", async () => {
   const project = await scenario({
     files: { "src/old.js": "export const old = 1;  \nexport const older = 2;  \n" },
-    config: { gates: { ...sampleConfig.gates, lint: "node lint.js --fix" } },
+    config: { gates: { ...sampleConfig.gates, lint: "sh lint.sh --fix" } },
   });
   const { json, stderr } = await project.cli("run", "Task-105", "--json");
   expect(json.iterations, stderr).toMatchObject([{ passed: true, coverage: { changedLines: 100 } }]);

@@ -16,7 +16,7 @@ describe("design", () => {
     const { code, json } = await run(project);
     const [{ prompt, system }] = project.asked("design");
     expect(prompt).toMatch(/^Task-105: Double numbers\n[^]*double\(2\) is 4/);
-    for (const text of ["Never use classes.", "Prefer arrow functions.", "node lint.js", "no network"]) {
+    for (const text of ["Never use classes.", "Prefer arrow functions.", "sh lint.sh", "no network"]) {
       expect(system).toContain(text);
     }
 

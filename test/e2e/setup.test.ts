@@ -58,7 +58,7 @@ it("says so outside a repository", async () => {
 });
 
 it("lists the plan, and writes a config that `doctor` accepts and `init` will not replace", async () => {
-  const scripts = { lint: "node lint.js", test: "node --test" };
+  const scripts = { lint: "sh lint.sh", test: "node --test" };
   const project = await scenario({
     config: null,
     files: { "package.json": JSON.stringify({ type: "module", scripts }) },

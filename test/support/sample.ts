@@ -2,16 +2,12 @@ import { adr, finish, reply, type Script, verdict, write } from "./models.ts";
 
 // Plain scripts stand in for a linter and its fixer: they need no install and start in milliseconds.
 const lint = `\
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-for (const name of readdirSync("src")) {
-  const text = readFileSync("src/" + name, "utf8");
-  if (!/ +$/m.test(text)) continue;
-  if (process.argv.includes("--fix")) writeFileSync("src/" + name, text.replace(/ +$/gm, ""));
-  else {
-    console.log("Checking formatting...\\n[warn] src/" + name + "\\n[warn] Code style issues found in the above file. Run Prettier with --write to fix.");
-    process.exitCode = 1;
-  }
-}
+for file in $(grep -l ' $' src/*); do
+  if [ "$1" = --fix ]; then sed -i 's/ *$//' "$file"; continue; fi
+  printf '%s\\n' 'Checking formatting...' "[warn] $file" '[warn] Code style issues found in the above file. Run Prettier with --write to fix.'
+  status=1
+done
+exit \${status:-0}
 `;
 
 /** A test file with one case. `body` can use `assert` and, as `it`, whatever the module exports. */
@@ -29,7 +25,7 @@ test("${module}", () => {
 export const sampleFiles = {
   "package.json": `${JSON.stringify({ name: "sample", type: "module" }, null, 2)}\n`,
   ".gitignore": "node_modules/\nlcov.info\n.env\n",
-  "lint.js": lint,
+  "lint.sh": lint,
   "src/add.js": "export const add = (a, b) => a + b;\n",
   "test/add.test.js": testOf("add", "assert.equal(it.add(1, 2), 3);"),
   "PLAN.md": "## Task-105: Double numbers\n\nAdd `double`.\n\n- [ ] double(2) is 4\n",
@@ -37,9 +33,9 @@ export const sampleFiles = {
 
 export const sampleConfig = {
   install: false,
-  fix: "node lint.js --fix",
+  fix: "sh lint.sh --fix",
   gates: {
-    lint: "node lint.js",
+    lint: "sh lint.sh",
     test: "node --test --test-isolation=none --experimental-test-coverage --test-reporter=tap --test-reporter-destination=stdout --test-reporter=lcov --test-reporter-destination=lcov.info",
   },
   coverage: { report: "lcov.info" },
