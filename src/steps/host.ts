@@ -14,7 +14,7 @@ export interface Host {
 
 export const Host = defineService<Host>("repository");
 
-/** `origins` are the commits of people's that the work starts from. */
+/** `origins` are the commits that the work starts from. */
 export async function workspaceOn(
   host: Host,
   settings: Settings,

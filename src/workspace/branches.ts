@@ -27,16 +27,17 @@ export async function listBranches(git: Git): Promise<{ name: string; commit: st
 
 /** The remote's default branch, else a conventional name, else the branch that is checked out. */
 export async function defaultBranch(git: Git): Promise<string> {
-  const [lines, configured] = await Promise.all([
-    git.lines(["for-each-ref", "--format=%(refname):%(symref):%(HEAD)", LOCAL, ORIGIN]),
+  const [lines, remoteHead, configured] = await Promise.all([
+    git.lines(["for-each-ref", "--format=%(refname):%(HEAD)", LOCAL, ORIGIN]),
+    git.lineIfAny(["symbolic-ref", "--quiet", `${ORIGIN}HEAD`]),
     git.lineIfAny(["config", "init.defaultBranch"]),
   ]);
   const refs = lines.map((line) => line.split(":"));
   const namesIn = (folder: string) =>
     refs.flatMap(([ref = ""]) => (ref.startsWith(folder) ? ref.slice(folder.length) : []));
   const [local, remote] = [namesIn(LOCAL), namesIn(ORIGIN)];
-  const remoteDefault = refs.find(([ref]) => ref === `${ORIGIN}HEAD`)?.[1]?.replace(ORIGIN, "");
-  const current = refs.find(([, , mark]) => mark === "*")?.[0]?.replace(LOCAL, "");
+  const remoteDefault = remoteHead?.replace(ORIGIN, "");
+  const current = refs.find(([, mark]) => mark === "*")?.[0]?.replace(LOCAL, "");
   const firstLocal = (...candidates: (string | undefined)[]) =>
     candidates.find((name) => name && local.includes(name));
   const firstRemote = (...candidates: (string | undefined)[]) =>

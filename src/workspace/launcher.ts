@@ -25,22 +25,26 @@ export const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
 /**
  * `call MARK BYTES FOLDER VARIABLE... -- PROGRAM ARGUMENT...` gives the program that many bytes of descriptor 3,
  * and uses them up even if it reads none. After its stdout come its exit code and stderr, between two marks.
+ * Each stage confirms itself on stderr, since a shell that cannot fork gives an exit code like any other.
  * The shell sets the variables itself, since any user could list them as arguments of `env`.
  */
 const FUNCTIONS = `
+confirm() { printf '[%s]' "$1" >&2; }
 start() {
-  cd -P -- "$1" || exit 127
+  confirm "$1"
+  cd -P -- "$3" || exit 127
+  shift 2
   while shift; [ "$1" != -- ]; do command export "$1"; done 2>&-
   shift
   exec "$@" 3<&-
 }
 feed() {
-  if [ "$2" = 0 ]; then shift 2; start "$@" </dev/null; fi
-  { head -c "$2" <&3 || kill 0; } | { shift 2; (start "$@"); code=$?; read -r _ && cat >/dev/null; exit $code; }
+  if [ "$2" = 0 ]; then start "$@" </dev/null; fi
+  { head -c "$2" <&3 && confirm "$1"; } | { (start "$@"); code=$?; cat >/dev/null && confirm "$1"; exit $code; }
 }
 call() {
   { errors=$(exec 2>&1 >&4 4>&-; feed "$@"); } 4>&1
-  printf '%s<%d %s>%s' "$1" $? "$errors" "$1"
+  printf '%s<%d %s>%s' "$1" $? "$errors" "$1" || exit
 }
 `;
 
@@ -76,6 +80,7 @@ export class Launcher {
     return !this.#output.destroyed;
   }
 
+  /** After an error, the launcher may hold unread input and must not be used again. */
   async run({ argv, cwd, env, input = "" }: Invocation): Promise<Exit> {
     const mark = randomUUID();
     const variables = Object.entries(env).flatMap(([name, value]) =>
@@ -93,7 +98,10 @@ export class Launcher {
     if (!reply) throw new Error(`${argv[0]} was ended before it had finished.`);
     const end = reply.lastIndexOf(`${mark}<`);
     const trailer = reply.toString("utf8", end + mark.length + 1, reply.length - mark.length - 1);
-    const stderr = trailer.slice(trailer.indexOf(" ") + 1);
+    const pieces = trailer.slice(trailer.indexOf(" ") + 1).split(`[${mark}]`);
+    const stderr = pieces.join("");
+    const stages = input.length > 0 ? 3 : 1;
+    if (pieces.length - 1 !== stages) throw new Error(`${argv[0]} could not be run in full: ${stderr}`);
     return { exitCode: Number.parseInt(trailer, 10), bytes: reply.subarray(0, end), stderr };
   }
 

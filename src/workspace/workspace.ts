@@ -18,7 +18,7 @@ export interface WorkspaceOptions {
   readonly settings: WorkspaceSettings & Partial<Pick<Settings, "agents">>;
   /** Variables that hold keys, beyond the providers' usual ones. */
   readonly secretEnv?: readonly string[];
-  /** The commits of people's that the work starts from. Default: the user's HEAD. */
+  /** The commits that the work starts from. What their files hold is left in them. Default: the user's HEAD. */
   readonly origins?: readonly string[];
 }
 

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -20,9 +20,13 @@ const script = (text: string, ...args: string[]) => ({
 
 // On macOS and Fedora, /bin/sh is bash.
 describe.each(["sh", "bash"])("in %s", (name) => {
-  async function start() {
-    const program = join(tempDir(), "sh");
-    symlinkSync(await which(name), program);
+  /** `broken` names a utility that fails, as it does when the shell cannot fork. */
+  async function start(broken?: string) {
+    const folder = tempDir();
+    const program = join(folder, "start");
+    symlinkSync(await which(name), join(folder, "sh"));
+    writeFileSync(program, `#!/bin/sh\nPATH=${folder}:$PATH exec sh\n`, { mode: 0o755 });
+    if (broken) symlinkSync(await which("false"), join(folder, broken));
     const launcher = await Launcher.start(program);
     onTestFinished(() => launcher.end());
     return launcher;
@@ -55,6 +59,16 @@ describe.each(["sh", "bash"])("in %s", (name) => {
     );
     await fc.assert(property, { seed: 1, numRuns: 40 });
   });
+
+  test.each(["head", "cat"])(
+    "input that %s has not passed on makes an error of a success",
+    async (utility) => {
+      const launcher = await start(utility);
+      await expect(launcher.run({ ...script("true"), input: "text" })).rejects.toThrow(
+        "could not be run in full",
+      );
+    },
+  );
 
   test("one call leaves the next neither its unread input, its variables nor its folder", async () => {
     const launcher = await start();

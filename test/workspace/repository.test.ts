@@ -180,6 +180,8 @@ describe("branches", () => {
     repo.git("checkout", "stable");
     repo.git("clone", "--branch", "master", ".", clone);
     expect(await (await openRepository(clone, repo.env)).defaultBranch()).toBe("origin/stable");
+    repo.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/feature");
+    expect(await repository.defaultBranch()).toBe("feature");
   });
 });
 
