@@ -20,6 +20,9 @@ export interface Exit {
   readonly stderr: string;
 }
 
+/** A call that was cut short, and so says nothing of what the program would have answered. */
+export class LaunchError extends Error {}
+
 export const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
 
 /**
@@ -95,13 +98,13 @@ export class Launcher {
     if (input.length > 0) this.#input.write(input);
 
     const reply = await this.#readThrough(`>${mark}`);
-    if (!reply) throw new Error(`${argv[0]} was ended before it had finished.`);
+    if (!reply) throw new LaunchError(`${argv[0]} was ended before it had finished.`);
     const end = reply.lastIndexOf(`${mark}<`);
     const trailer = reply.toString("utf8", end + mark.length + 1, reply.length - mark.length - 1);
     const pieces = trailer.slice(trailer.indexOf(" ") + 1).split(`[${mark}]`);
     const stderr = pieces.join("");
     const stages = input.length > 0 ? 3 : 1;
-    if (pieces.length - 1 !== stages) throw new Error(`${argv[0]} could not be run in full: ${stderr}`);
+    if (pieces.length - 1 !== stages) throw new LaunchError(`${argv[0]} could not be run in full: ${stderr}`);
     return { exitCode: Number.parseInt(trailer, 10), bytes: reply.subarray(0, end), stderr };
   }
 

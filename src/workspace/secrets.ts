@@ -8,6 +8,7 @@ import { PRESETS } from "../config/presets.ts";
 import { shortHash } from "../core/hash.ts";
 import type { Git } from "./git.ts";
 import { NEVER_COMMITTED } from "./ignored.ts";
+import { LaunchError } from "./launcher.ts";
 import { Redactor } from "./redactor.ts";
 import { textsAbsentFrom } from "./search.ts";
 import { treeOf } from "./trees.ts";
@@ -99,7 +100,8 @@ async function notInTrackedFiles(git: Git, revision: string, values: readonly st
     const untracked = searches.get(question) ?? (await textsAbsentFrom(git, tree, values));
     searches.set(question, untracked);
     return untracked;
-  } catch {
+  } catch (error) {
+    if (error instanceof LaunchError) throw error;
     // If git cannot say, as when the repository is damaged, everything is hidden.
     return [...values];
   }

@@ -1,9 +1,12 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import which from "which";
 import { BoundedOutput } from "../../src/workspace/output.ts";
 import { Redactor } from "../../src/workspace/redactor.ts";
 import { keysIn } from "../../src/workspace/secrets.ts";
-import { createRepo, workspaceFor, writeFiles } from "../support/repo.ts";
+import { createRepo, tempDir, workspaceFor, writeFiles } from "../support/repo.ts";
 import { lease } from "./support.ts";
 
 function repoWithSecrets() {
@@ -35,6 +38,17 @@ test("keys, passwords and .env values are redacted, and ordinary values are not"
   expect(secrets.map((secret) => workspace.redact(secret))).toEqual(secrets.map(() => "[redacted]"));
   const ordinary = "https://docs.example.com development 3000 http://localhost:3000";
   expect(workspace.redact(ordinary)).toBe(ordinary);
+});
+
+test("a search that is cut short is not taken to mean that no file holds a value", async () => {
+  const repo = repoWithSecrets();
+  const bin = tempDir();
+  const wrapper = `#!/bin/sh\ncase "$*" in *" grep "*) kill 0;; esac\nexec ${await which("git")} "$@"\n`;
+  writeFileSync(join(bin, "git"), wrapper, { mode: 0o755 });
+  repo.env.PATH = `${bin}:${repo.env.PATH}`;
+  // No earlier search has this value, so its answer is not remembered.
+  writeFiles(repo.root, { ".env": `FOLDER=${bin}` });
+  await expect(workspaceFor(repo)).rejects.toThrow("before it had finished");
 });
 
 test("a secret reaches neither output nor a snapshot, even without the sandbox", async () => {
