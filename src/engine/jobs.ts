@@ -92,7 +92,8 @@ export class Jobs {
   /** Who has paused and resumed queues, the latest first. */
   async switches(): Promise<QueueSwitch[]> {
     const entries = await this.#redis.lrange(this.#keys.queueLog, 0, -1);
-    return entries.map((entry): QueueSwitch => JSON.parse(entry));
+    // A write whose reply was lost is sent again.
+    return [...new Set(entries)].map((entry): QueueSwitch => JSON.parse(entry));
   }
 
   queue(name: Queue): Promise<BullQueue<JobData>> {

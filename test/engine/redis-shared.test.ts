@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
-import { type AddressInfo, type Socket, createServer } from "node:net";
+import { type AddressInfo, type Socket, createConnection, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
@@ -8,6 +8,7 @@ import { expect, onTestFinished, test } from "vitest";
 import which from "which";
 import { SetupError } from "../../src/core/errors.ts";
 import { connectRedis } from "../../src/engine/redis/connect.ts";
+import { startEngine } from "../support/engine.ts";
 import { freePort, startLocalRedis, startRedis } from "../support/redis.ts";
 
 const SECRET = "s3cret";
@@ -38,6 +39,24 @@ async function listen(onConnection: (socket: Socket) => void) {
   await once(server, "listening");
   return `127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
+
+test("lists a queue's pause once, though the reply to it was lost", async () => {
+  const [host, port] = (await serve()).split(":");
+  let isLost = false;
+  const proxy = await listen((client) => {
+    const redis = createConnection(Number(port), host).on("error", () => {});
+    let losesReply = false;
+    client.on("error", () => {}).on("close", () => redis.end());
+    client.on("data", (chunk) => {
+      if (!isLost && chunk.includes('"by":"ada"')) isLost = losesReply = true;
+      redis.write(chunk);
+    });
+    redis.on("data", (chunk) => (losesReply ? client.destroy() : client.write(chunk)));
+  });
+  const { jobs } = await startEngine([], { work: false, url: `redis://${proxy}` });
+  await jobs.setPaused("gate", true, "ada");
+  expect([isLost, await jobs.switches()]).toMatchObject([true, [{ queue: "gate", paused: true }]]);
+});
 
 test("rides out a restart on every connection, and closes while the server is down", async () => {
   const redis = await startRedis();
