@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
+import { scratchFolder } from "./test/support/scratch.ts";
 
 const isLong = ({ moduleId }: TestSpecification) =>
   /\/(demo|challenges|pilot|browser|crash)\.test\.ts$/.test(moduleId);
@@ -16,6 +17,7 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     exclude: ["test/fixtures/**"],
+    env: { TMPDIR: process.env.TMPDIR ?? scratchFolder() },
     setupFiles: ["test/support/leftovers.ts"],
     // No test replaces a module, so a worker loads the source once for all its files.
     isolate: false,

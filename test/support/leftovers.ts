@@ -1,4 +1,4 @@
 import { afterAll } from "vitest";
-import { removeSharedFolders } from "./repo.ts";
+import { removeFolders } from "./repo.ts";
 
-afterAll(removeSharedFolders);
+afterAll(removeFolders);

@@ -2,7 +2,6 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { onTestFinished } from "vitest";
 import type { WorkspaceSettings } from "../../src/config/settings.ts";
 import { remove, systemTool } from "../../src/workspace/paths.ts";
 import { openRepository } from "../../src/workspace/repository.ts";
@@ -20,23 +19,18 @@ export interface TestRepo {
   commit: (files: Files, message?: string) => string;
 }
 
-const madeOutsideTests: string[] = [];
+const folders: string[] = [];
 
-/** `rm` is many times cheaper than Node's own, but stops at a folder that a test has made read-only. */
-const removeFolder = (folder: string) => systemTool("rm", ["-rf", folder]).catch(() => remove(folder));
-
-export async function removeSharedFolders(): Promise<void> {
-  await Promise.all(madeOutsideTests.splice(0).map(removeFolder));
+export async function removeFolders(): Promise<void> {
+  const made = folders.splice(0);
+  // `rm` is many times cheaper than Node's own, but stops at a folder that a test has made read-only.
+  await systemTool("rm", ["-rf", ...made]).catch(() => Promise.all(made.map(remove)));
 }
 
-/** An empty folder, removed after the test or, if made in `beforeAll`, after the file. */
+/** An empty folder, removed after the file's last test. */
 export function tempDir(): string {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "gb-")));
-  try {
-    onTestFinished(() => removeFolder(folder));
-  } catch {
-    madeOutsideTests.push(folder);
-  }
+  folders.push(folder);
   return folder;
 }
 
