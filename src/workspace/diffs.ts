@@ -6,6 +6,9 @@ const DIFF = ["diff-tree", "-r", "--find-renames"];
 
 const STATUS: Readonly<Record<string, FileChange["status"]>> = { A: "added", D: "deleted", R: "renamed" };
 
+/** A record of `--raw -z`: modes and ids, then a rename's old path or any other status, then the path. */
+const LISTED = /:[\da-f ]+(?:R\d+\0([^\0]+)|([A-Z]))\0([^\0]+)\0/g;
+
 export function unifiedDiff(git: Git, from: string, to: string, exclude: readonly string[]): Promise<string> {
   const pathspecs = exclude.map((pattern) => `:(exclude)${pattern}`);
   return git.output([...DIFF, "-p", "--end-of-options", from, to, "--", ...pathspecs]);
@@ -27,15 +30,16 @@ export async function diffStat(git: Git, from: string, to: string): Promise<File
 
 /** Names come from git's NUL-separated list, which quotes nothing. Its patches follow in the same order. */
 export async function fileChanges(git: Git, from: string, to: string): Promise<FileChange[]> {
-  const range = ["--end-of-options", from, to];
-  const [list, patch] = await Promise.all([
-    git.output([...DIFF, "--name-status", "-z", ...range]),
-    git.output([...DIFF, "--unified=0", ...range]),
-  ]);
-  const patches = patch.split(/(?:^|\n)diff --git /).slice(1);
+  const output = await git.output([...DIFF, "--raw", "-z", "--unified=0", "--end-of-options", from, to]);
+  // No name is empty, so two NULs end the list.
+  const list = output.slice(0, output.indexOf("\0\0") + 1);
+  const patches = output
+    .slice(list.length + 1)
+    .split(/(?:^|\n)diff --git /)
+    .slice(1);
   const changes: FileChange[] = [];
   let next = 0;
-  for (const [, oldPath, kind = "R", path = ""] of list.matchAll(/(?:R\d+\0([^\0]+)|([A-Z]))\0([^\0]+)\0/g)) {
+  for (const [, oldPath, kind = "R", path = ""] of list.matchAll(LISTED)) {
     // A file that became a symlink, or the reverse, is shown as a removal and an addition.
     const own = patches.slice(next, (next += kind === "T" ? 2 : 1)).join("\n");
     changes.push({

@@ -66,6 +66,9 @@ export async function gitVersion(git: Git): Promise<string> {
   throw new SetupError(`Found ${found}, which cannot merge without a checkout. Install git 2.38 or later.`);
 }
 
+/** Each PATH whose git this process has found new enough. */
+const recentEnough = new Set<string | undefined>();
+
 async function locate(
   cwd: string,
   env: NodeJS.ProcessEnv,
@@ -76,7 +79,7 @@ async function locate(
   const [found] = await Promise.all([
     // It exits with 1, after printing the folders, if HEAD is no commit.
     git.attempt(["rev-parse", ...folders, "--verify", "--quiet", "HEAD^{commit}"]),
-    gitVersion(git),
+    recentEnough.has(env.PATH) || gitVersion(git).then(() => recentEnough.add(env.PATH)),
   ]).catch((error: unknown) => {
     throw hasCode(error, "ENOENT") ? new SetupError("git is not on PATH. Install git 2.38 or later.") : error;
   });
