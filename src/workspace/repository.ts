@@ -77,14 +77,14 @@ async function locate(
   const git = new Git(cwd, env);
   const folders = ["--path-format=absolute", "--show-toplevel", "--git-common-dir"];
   const [found] = await Promise.all([
-    // It exits with 1, after printing the folders, if HEAD is no commit.
+    // It prints the folders before it fails on a HEAD that is unborn or damaged.
     git.attempt(["rev-parse", ...folders, "--verify", "--quiet", "HEAD^{commit}"]),
     recentEnough.has(env.PATH) || gitVersion(git).then(() => recentEnough.add(env.PATH)),
   ]).catch((error: unknown) => {
     throw hasCode(error, "ENOENT") ? new SetupError("git is not on PATH. Install git 2.38 or later.") : error;
   });
   const [root, commonDirectory, anyCommit] = found.stdout.split("\n");
-  if (found.exitCode > 1 || !root || !commonDirectory) {
+  if (!root || !commonDirectory) {
     throw new SetupError(
       found.stderr.includes("not a git repository")
         ? `${cwd} is not inside a git repository. Go to your project, or run \`git init\` and commit its files.`

@@ -185,6 +185,15 @@ describe("branches", () => {
   });
 });
 
+test("a repository opens though its HEAD is damaged, so that its runs can still be stopped", async () => {
+  const repo = createRepo({});
+  const head = repo.git("rev-parse", "HEAD");
+  const object = `.git/objects/${head.slice(0, 2)}/${head.slice(2)}`;
+  writeFiles(repo.root, { [object]: null });
+  writeFiles(repo.root, { [object]: "damaged" });
+  expect((await openRepository(repo.root, repo.env)).root).toBe(repo.root);
+});
+
 describe("a project's id", () => {
   test("is agreed in a race, survives a move and differs in a copy", async () => {
     const { repo, repository } = await open({});
