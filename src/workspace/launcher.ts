@@ -4,6 +4,7 @@ import { on, once } from "node:events";
 import { Socket } from "node:net";
 import { resolve } from "node:path";
 import { quote } from "../config/shell.ts";
+import { messageOf } from "../core/errors.ts";
 import { sendSignal } from "./signal.ts";
 
 export interface Invocation {
@@ -20,7 +21,7 @@ export interface Exit {
   readonly stderr: string;
 }
 
-/** A call that was cut short, and so says nothing of what the program would have answered. */
+/** A call that did not start or was cut short, and so says nothing of what the program would have answered. */
 export class LaunchError extends Error {}
 
 export const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
@@ -66,7 +67,9 @@ export class Launcher {
       detached: true,
       stdio: ["pipe", "pipe", "ignore", "pipe"],
     });
-    await once(shell, "spawn");
+    await once(shell, "spawn").catch((cause: unknown) => {
+      throw new LaunchError(`Cannot start ${program}: ${messageOf(cause)}`, { cause });
+    });
     return new Launcher(shell);
   }
 

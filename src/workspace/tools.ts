@@ -1,4 +1,4 @@
-import { type Exit, type Invocation, Launcher } from "./launcher.ts";
+import { type Exit, type Invocation, Launcher, LaunchError } from "./launcher.ts";
 
 const IDLE_MS = 60_000;
 /** What a shell reports for a program that it cannot run, and for one that it cannot find. */
@@ -27,7 +27,7 @@ export async function runTool(invocation: Invocation, timeoutMs?: number): Promi
 
   const code = NOT_STARTED[exit.exitCode];
   if (!code) return exit;
-  throw Object.assign(new Error(`Cannot start ${invocation.argv[0]}: ${exit.stderr}`), { code });
+  throw Object.assign(new LaunchError(`Cannot start ${invocation.argv[0]}: ${exit.stderr}`), { code });
 }
 
 /** The last one used, so that those which a burst left behind can expire. */

@@ -40,15 +40,18 @@ test("keys, passwords and .env values are redacted, and ordinary values are not"
   expect(workspace.redact(ordinary)).toBe(ordinary);
 });
 
-test("a search that is cut short is not taken to mean that no file holds a value", async () => {
+test.each([
+  ["is cut short", "kill 0", "before it had finished"],
+  ["cannot start", "exit 127", "Cannot start git"],
+])("a search that %s is not taken to mean that no file holds a value", async (_, fault, message) => {
   const repo = repoWithSecrets();
   const bin = tempDir();
-  const wrapper = `#!/bin/sh\ncase "$*" in *" grep "*) kill 0;; esac\nexec ${await which("git")} "$@"\n`;
+  const wrapper = `#!/bin/sh\ncase "$*" in *" grep "*) ${fault};; esac\nexec ${await which("git")} "$@"\n`;
   writeFileSync(join(bin, "git"), wrapper, { mode: 0o755 });
   repo.env.PATH = `${bin}:${repo.env.PATH}`;
   // No earlier search has this value, so its answer is not remembered.
   writeFiles(repo.root, { ".env": `FOLDER=${bin}` });
-  await expect(workspaceFor(repo)).rejects.toThrow("before it had finished");
+  await expect(workspaceFor(repo)).rejects.toThrow(message);
 });
 
 test("a secret reaches neither output nor a snapshot, even without the sandbox", async () => {
