@@ -3,9 +3,6 @@ import { type Git, gitFailure } from "./git.ts";
 import { isWithin } from "./paths.ts";
 import type { BranchMove } from "./types.ts";
 
-const LOCAL = "refs/heads/";
-const ORIGIN = "refs/remotes/origin/";
-
 export interface Move {
   readonly from: string | null;
   readonly to: string;
@@ -27,27 +24,28 @@ export async function listBranches(git: Git): Promise<{ name: string; commit: st
 
 /** The remote's default branch, else a conventional name, else the branch that is checked out. */
 export async function defaultBranch(git: Git): Promise<string> {
-  const [lines, remoteHead, configured] = await Promise.all([
-    git.lines(["for-each-ref", "--format=%(refname):%(HEAD)", LOCAL, ORIGIN]),
-    git.lineIfAny(["symbolic-ref", "--quiet", `${ORIGIN}HEAD`]),
+  const [branches, remoteHead, configured, current] = await Promise.all([
+    listBranches(git),
+    git.lineIfAny(["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]),
     git.lineIfAny(["config", "init.defaultBranch"]),
+    git.lineIfAny(["branch", "--show-current"]),
   ]);
-  const refs = lines.map((line) => line.split(":"));
-  const namesIn = (folder: string) =>
-    refs.flatMap(([ref = ""]) => (ref.startsWith(folder) ? ref.slice(folder.length) : []));
-  const [local, remote] = [namesIn(LOCAL), namesIn(ORIGIN)];
-  const remoteDefault = remoteHead?.replace(ORIGIN, "");
-  const current = refs.find(([, mark]) => mark === "*")?.[0]?.replace(LOCAL, "");
+  const names = branches.map(({ name }) => name);
+  const remoteDefault = remoteHead?.replace("refs/remotes/origin/", "");
   const firstLocal = (...candidates: (string | undefined)[]) =>
-    candidates.find((name) => name && local.includes(name));
-  const firstRemote = (...candidates: (string | undefined)[]) =>
-    candidates.flatMap((name) => (name && remote.includes(name) ? `origin/${name}` : []))[0];
+    candidates.find((name) => name && names.includes(name));
+  const firstRemote = async (...candidates: (string | undefined)[]) => {
+    for (const name of candidates) {
+      if (name && (await resolveCommit(git, `refs/remotes/origin/${name}`))) return `origin/${name}`;
+    }
+    return undefined;
+  };
   return (
     firstLocal(remoteDefault) ??
-    firstRemote(remoteDefault) ??
+    (await firstRemote(remoteDefault)) ??
     firstLocal(configured, "main", "master", "trunk") ??
-    firstRemote("main", "master") ??
-    firstLocal("develop", current, local.length === 1 ? local[0] : undefined) ??
+    (await firstRemote("main", "master")) ??
+    firstLocal("develop", current, names.length === 1 ? names[0] : undefined) ??
     "HEAD"
   );
 }
@@ -81,10 +79,10 @@ export async function freeBranchName(git: Git, name: string, alsoTaken: readonly
   if ((await git.lineIfAny(["check-ref-format", "--branch", name])) !== name) {
     throw new SetupError(`Git does not allow "${name}" as a branch name. Choose another.`);
   }
-  const refs = await git.lines(["for-each-ref", "--format=%(refname)", LOCAL, "refs/remotes/"]);
-  const existing = refs.map((ref) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, ""));
+  const remote = await git.lines(["for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes"]);
+  const local = (await listBranches(git)).map((branch) => branch.name);
   // Names that differ only in case are one file on macOS.
-  const taken = [...existing, ...alsoTaken].map((other) => other.toLowerCase());
+  const taken = [...local, ...remote, ...alsoTaken].map((other) => other.toLowerCase());
   // No suffix makes room under a branch that is named like one of our folders.
   const blocked = taken.some((other) => name.toLowerCase().startsWith(`${other}/`));
   const stem = blocked ? name.replaceAll("/", "-") : name;
