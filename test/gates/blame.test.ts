@@ -106,7 +106,7 @@ describe("signs of the environment", () => {
     ["prints a shell's words", 'console.log("sh: 1: ne" + "st: not found"); process.exit(127);'],
     ["is killed", 'process.kill(process.pid, "SIGKILL");'],
   ])("are the change's own when its test %s", async (_, body) => {
-    const { verdictFor } = await project(SHOP, { gates: { test: "node --test --test-reporter=tap" } });
+    const { verdictFor } = await project(SHOP);
     expect((await verdictFor({ "test/new.test.js": testFile(body) })).class).toBe("tactical");
   });
 

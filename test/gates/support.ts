@@ -37,7 +37,7 @@ export const SHOP = {
   ),
 };
 
-export const NODE_TEST = "node --test --test-isolation=none --test-reporter=tap";
+export const NODE_TEST = "node --test --test-reporter=tap";
 export const WITH_LCOV =
   "mkdir -p coverage && node --test --test-isolation=none --experimental-test-coverage --test-reporter=tap " +
   "--test-reporter-destination=stdout --test-reporter=lcov --test-reporter-destination=coverage/lcov.info";
