@@ -124,8 +124,11 @@ it("shows why a run failed, empties the inbox, pauses a queue by keyboard, and s
   // A server that says nothing must not pass for a live one.
   first.child.kill("SIGSTOP");
   await page.getByText("Reconnecting").waitFor();
+  first.child.kill("SIGCONT");
+  await page.getByText("Live", { exact: true }).waitFor();
+
   first.child.kill("SIGKILL");
-  await first.exited;
+  await page.getByText("Reconnecting").waitFor();
   await project.cli("queue", "resume", "gate");
   await serve(project, { port: first.url.port });
   await page.getByText("Resumed the gate queue").waitFor();
